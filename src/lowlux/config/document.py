@@ -1,0 +1,87 @@
+"""YAML as plain strings, lists and mappings, with the line on which each stands.
+
+No scalar is given a type here. YAML would read `16:9` as 969 and a camera called `on` as true.
+"""
+
+import re
+
+import yaml
+
+from lowlux.core.errors import ConfigError
+
+MAX_DEPTH = 16
+MAX_VALUES = 500_000  # aliases count each time they are used
+NOTHING = {"", "~", "null", "Null", "NULL"}
+
+Place = tuple[str | int, ...]
+
+
+class Document:
+    def __init__(self, name: str, text: str) -> None:
+        self._name = name
+        self._lines: dict[Place, int] = {(): 1}
+        self._values = 0
+        try:
+            self._check_depth(text)
+            root = yaml.compose(text, yaml.CBaseLoader)
+        except yaml.MarkedYAMLError as error:
+            # Neither the line nor anything quoted from it is shown: it may hold a password.
+            problem = re.sub(r" ?'[^']{2,}'", "", error.problem or "")
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise self._error(line, f"not valid YAML: {problem}") from None
+        except yaml.YAMLError:
+            raise ConfigError(f"{name}: not a YAML text file") from None
+        self.data = {} if root is None else self._plain(root, ())
+
+    def locate(self, place: Place) -> str:
+        """The file and line of a value, or of the nearest section around it."""
+        while place not in self._lines:
+            place = place[:-1]
+        return f"{self._name}, line {self._lines[place]}"
+
+    def _error(self, line: int, problem: str) -> ConfigError:
+        return ConfigError(f"{self._name}, line {line}: {problem}")
+
+    def _check_depth(self, text: str) -> None:
+        """Before composing, which recurses in C and would crash rather than raise."""
+        depth = 0
+        for event in yaml.parse(text, yaml.CBaseLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_DEPTH:
+                raise ConfigError(f"{self._name}: nested deeper than the limit of {MAX_DEPTH}")
+
+    def _plain(self, node: yaml.Node, place: Place, depth: int = 0) -> object:
+        self._values += 1
+        if self._values > MAX_VALUES or depth > MAX_DEPTH:
+            limits = f"{MAX_VALUES:,} values or {MAX_DEPTH} levels"
+            raise ConfigError(f"{self._name}: with its aliases it exceeds the limit of {limits}")
+        self._lines.setdefault(place, node.start_mark.line + 1)
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, place, depth + 1)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._plain(item, (*place, i), depth + 1) for i, item in enumerate(node.value)]
+        assert isinstance(node, yaml.ScalarNode)
+        return None if node.value in NOTHING and not node.style else node.value
+
+    def _mapping(self, node: yaml.MappingNode, place: Place, depth: int) -> dict[str, object]:
+        own: dict[str, object] = {}
+        merged: dict[str, object] = {}
+        for key_node, value_node in node.value:
+            key, line = key_node.value, key_node.start_mark.line + 1
+            if not isinstance(key, str):
+                raise self._error(
+                    line, "a key must be plain text; put values with { or [ in quotes"
+                )
+            if key in own:
+                raise self._error(line, f"{key} is given twice; one would be lost")
+            if key == "<<":
+                sources = self._plain(value_node, place, depth)
+                for source in sources if isinstance(sources, list) else [sources]:
+                    if not isinstance(source, dict):
+                        raise self._error(line, "<< takes a mapping, or a list of them")
+                    merged = source | merged
+            else:
+                self._lines[*place, key] = line
+                own[key] = self._plain(value_node, (*place, key), depth)
+        return merged | own

@@ -1,0 +1,30 @@
+"""One person over time."""
+
+from dataclasses import dataclass
+
+from lowlux.core.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """A person as of one frame, in the pixels of the upright picture.
+
+    Attributes:
+        box: Left, top, right and bottom, where they were last seen.
+        keypoints: (17, 3) corrected joints, or None if no skeleton was found in this frame.
+        score: The pose model's score at the last sighting.
+        torso: The length that their trunk would have if seen from the side. The unit of all
+            distances and speeds.
+        first_seen_s: When the track began.
+        last_seen_s: When they were last found.
+        confirmed: Whether they have been seen well enough, for long enough, to count as a person.
+    """
+
+    id: int
+    box: Floats
+    keypoints: Floats | None
+    score: float
+    torso: float
+    first_seen_s: float
+    last_seen_s: float
+    confirmed: bool = True
