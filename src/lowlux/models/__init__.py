@@ -1,0 +1,1 @@
+"""Model files: where they are kept, how they are fetched, and how they are read safely."""

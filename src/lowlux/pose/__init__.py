@@ -1,0 +1,1 @@
+"""Boxes and 17 COCO keypoints per person, from swappable estimators."""

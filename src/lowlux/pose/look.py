@@ -1,0 +1,42 @@
+"""A request for inference: which part of a picture, how large, and which way up."""
+
+import math
+from dataclasses import dataclass
+
+from lowlux.core.arrays import Floats
+
+STRIDE = 32  # network inputs are multiples of this
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """One region of a picture, to be searched for people.
+
+    Attributes:
+        centre: The region's middle, in picture pixels. The region may reach past the picture.
+        zoom: Network pixels per picture pixel.
+        size: Width and height of the network's input.
+        turns: Clockwise quarter turns that the region is given first, to stand a lying body up.
+        expected: The (17, 3) keypoints last seen there, for estimators that can follow a person.
+    """
+
+    centre: tuple[float, float]
+    zoom: float
+    size: tuple[int, int]
+    turns: int = 0
+    expected: Floats | None = None
+
+    @classmethod
+    def whole(cls, picture: tuple[int, int], side: int, turns: int = 0) -> "Look":
+        """All of a picture, with its longer side scaled to `side`."""
+        zoom = side / max(picture)
+        width, height = (STRIDE * math.ceil(length * zoom / STRIDE - 1e-6) for length in picture)
+        size = (height, width) if turns % 2 else (width, height)
+        return cls((picture[0] / 2, picture[1] / 2), zoom, size, turns)
+
+    @property
+    def region(self) -> tuple[float, float, float, float]:
+        """Left, top, right and bottom in picture pixels."""
+        width, height = self.size[::-1] if self.turns % 2 else self.size
+        (x, y), across, down = self.centre, width / self.zoom / 2, height / self.zoom / 2
+        return x - across, y - down, x + across, y + down

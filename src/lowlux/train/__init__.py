@@ -1,0 +1,1 @@
+"""Network definitions. The only package that needs PyTorch (the `train` extra)."""
