@@ -1,0 +1,5 @@
+"""`python -m lowlux`."""
+
+from lowlux.cli.app import main
+
+main()

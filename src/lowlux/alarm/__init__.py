@@ -1,0 +1,1 @@
+"""Body measures, zones, and the state machines that make one event per incident."""

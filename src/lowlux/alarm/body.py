@@ -1,0 +1,99 @@
+"""PAAM's body measures, from one sighting. Lengths are pixels; divide by `torso` to compare."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lowlux.core.anatomy import lean_deg, midpoint
+from lowlux.core.arrays import Floats
+from lowlux.core.geometry import centre
+from lowlux.core.skeleton import ANKLES, HIPS, KNEES, SHOULDERS
+from lowlux.core.track import Track
+
+EDGE_SHARE = 0.015  # of the picture: a box this near an edge is cut by it
+SURE_ANKLE = 0.5
+ANKLE_HEIGHT = 0.2  # torsos above the sole
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """Each body part is the mean of its left and right joints, or None if neither is seen.
+
+    Attributes:
+        ground: Where they stand: under the ankles, else the middle of the box's lower edge.
+        cut_below: The picture's lower edge cuts the box, so its height says little.
+        at_edge: The box touches any edge of the picture.
+    """
+
+    time_s: float
+    box: Floats
+    torso: float
+    score: float
+    shoulders: Floats | None
+    pelvis: Floats | None
+    knees: Floats | None
+    ankles: Floats | None
+    ground: Floats
+    cut_below: bool
+    at_edge: bool
+
+    @property
+    def top(self) -> float:
+        return float(self.box[1])
+
+    @property
+    def bottom(self) -> float:
+        return float(self.box[3])
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def width(self) -> float:
+        return float(self.box[2] - self.box[0])
+
+    @property
+    def middle(self) -> Floats:
+        """The middle of the trunk, which is what lies on a bed or on the floor."""
+        if self.pelvis is None or self.shoulders is None:
+            return centre(self.box)
+        return (self.pelvis + self.shoulders) / 2
+
+    @property
+    def trunk_deg(self) -> float | None:
+        """The trunk's angle from upright, 0 to 180."""
+        return tilt_deg(self.pelvis, self.shoulders)
+
+
+def tilt_deg(lower: Floats | None, upper: Floats | None) -> float | None:
+    return None if lower is None or upper is None else abs(lean_deg(lower, upper))
+
+
+def measure(track: Track, picture: tuple[int, int]) -> Body:
+    """The measures of a track's latest sighting. It need not have a skeleton."""
+    joints = np.zeros((17, 3)) if track.keypoints is None else track.keypoints
+    shoulders, pelvis, knees, ankles = (
+        midpoint(joints, part) for part in (SHOULDERS, HIPS, KNEES, ANKLES)
+    )
+    slack = EDGE_SHARE * np.array(picture)
+    touches = np.concatenate([track.box[:2] <= slack, track.box[2:] >= picture - slack])
+    cut_below = bool(touches[3])
+    feet = joints[ANKLES][joints[ANKLES, 2] >= SURE_ANKLE, :2]
+    if len(feet):
+        ground = feet.mean(axis=0) + np.array([0, ANKLE_HEIGHT * track.torso])
+    else:
+        ground = np.array([centre(track.box)[0], picture[1] if cut_below else track.box[3]])
+    return Body(
+        track.last_seen_s,
+        track.box,
+        track.torso,
+        track.score,
+        shoulders,
+        pelvis,
+        knees,
+        ankles,
+        ground.clip(0, picture),
+        cut_below,
+        bool(touches.any()),
+    )

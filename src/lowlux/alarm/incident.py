@@ -1,0 +1,188 @@
+"""One person's time on the floor, and the `fall` and `person_down` events that come of it."""
+
+import numpy as np
+
+from lowlux.alarm.evidence import UNCLEAR_POSTURES, Drop, drop_to_floor, is_in_exit
+from lowlux.alarm.history import TRUSTED_SCORE, History, Moment
+from lowlux.alarm.ledger import UNNUMBERED, Ledger
+from lowlux.alarm.posture import Posture
+from lowlux.alarm.zones import ZoneMap
+from lowlux.config.schema import Timers
+from lowlux.core.event import Event, Kind
+from lowlux.core.geometry import centre
+
+# How each second counts towards "stayed down". Readings of a fallen body flicker, so a
+# contrary one sets the count back rather than clearing it.
+UNSEEN_WEIGHT, AS_LOW_WEIGHT, STOOPED_WEIGHT, UP_WEIGHT = 0.85, 0.5, -0.4, -1.5
+DROP_PATIENCE_S = 5.0  # a drop that is not confirmed soon has nothing to do with what follows
+STILL_LANDING_S = 0.6
+CLEARLY_SEEN_S = 0.35
+MAX_CREDIT_S = 3.0
+MIN_SEEN_DOWN_S = 2.0  # before `person_down`, unless a fall was raised
+RISEN_FOR_S = 1.5
+RISEN_BY, MOVED_BY, CRAWLED_BY = 0.6, 1.2, 3.0  # torsos
+AS_LOW_WITHIN = 0.35
+GONE_AFTER_S = 2.0
+
+
+class Incident:
+    """Belongs to a place on the floor as much as to a track, since tracks can change.
+
+    Attributes:
+        place: The latest moment on the floor.
+        latest: The latest moment of any kind.
+        is_over: Nothing came of it, or the person was seen to rise or leave.
+    """
+
+    _drop: Drop | None
+    _drop_expires_s: float
+
+    def __init__(self, track: int, moment: Moment, drop: Drop | None, timers: Timers) -> None:
+        self.track = track
+        self.place = self.latest = self._landing = moment
+        self.is_over = False
+        self._timers = timers
+        self._events: dict[Kind, int] = {}
+        self._elapsed_s = self._credit_s = self._risen_s = 0.0
+        self._seen_down_s = self._seen_flat_s = 0.0
+        self._take(drop, moment.time_s)
+
+    @property
+    def is_raised(self) -> bool:
+        return bool(self._events)
+
+    def see(self, history: History, step_s: float) -> None:
+        moment = self.latest = history.latest
+        if self._drop and moment.time_s > self._drop_expires_s:
+            self._drop = None
+        if moment.on_floor:
+            self.place, self._risen_s = moment, 0.0
+            # Scrubbing a floor is no emergency. Hands and knees count only after a drop.
+            if self._drop or moment.posture is not Posture.SPRAWLED:
+                self._seen_down_s += step_s
+            if moment.posture not in UNCLEAR_POSTURES:
+                self._seen_flat_s += step_s
+            self._look_for_drop(history)
+            self._count(step_s, 1, self._confirms_drop(moment))
+        elif self._has_risen(moment):
+            self._risen_s += step_s
+            self._count(step_s, UP_WEIGHT)
+        elif self._is_as_low(moment):
+            self._count(step_s, AS_LOW_WEIGHT, self._confirms_drop(self.place))
+        elif moment.body.score < TRUSTED_SCORE:
+            self._count(step_s, 0)
+        else:
+            self._count(step_s, UP_WEIGHT if moment.posture.is_up else STOOPED_WEIGHT)
+        self.is_over |= self._risen_s >= RISEN_FOR_S
+
+    def miss(self, time_s: float, step_s: float, zones: ZoneMap) -> None:
+        """Losing sight of someone ends nothing, unless they were on their way out."""
+        body = self.latest.body
+        still_down = self.latest is self.place or self._is_as_low(self.latest)
+        self._count(
+            step_s,
+            UNSEEN_WEIGHT if still_down else STOOPED_WEIGHT,
+            self._confirms_drop(self.latest),
+        )
+        if time_s - body.time_s < GONE_AFTER_S:
+            return
+        way_out = body.at_edge or is_in_exit(body, zones)
+        crawled = _torsos_between(self._landing, self.latest) >= CRAWLED_BY
+        walked = self._risen_s > 0 and self._has_risen(self.latest)
+        glimpse = self._drop is None and self._seen_down_s < self._needed_seen_s
+        self.is_over |= (way_out and (crawled or walked)) or (glimpse and not self.is_raised)
+
+    def report(self, time_s: float, zones: ZoneMap, ledger: Ledger) -> None:
+        """Raises the events that are due, or ends them all."""
+        if self.is_over:
+            for id in self._events.values():
+                ledger.close(id, time_s)
+            return
+        if self._drop and "fall" not in self._events and self._since_drop_s >= self._timers.fall_s:
+            strength = self._drop.strength * (1 if self._seen_down_s >= CLEARLY_SEEN_S else 0.75)
+            reason = f"{self._drop.words}, then {self._state_words(time_s)}"
+            self._raise("fall", self._drop.start_s, time_s, strength, reason, zones, ledger)
+        proven = "fall" in self._events or self._seen_down_s >= self._needed_seen_s
+        due = self._elapsed_s >= self._timers.person_down_s and self._credit_s > 0
+        if "person_down" not in self._events and proven and due:
+            strength = 1 + 2 * self._seen_down_s / max(self._elapsed_s, 1)
+            reason = f"on the floor for {self._elapsed_s:.0f} s, {self._state_words(time_s)}"
+            start_s = self._landing.time_s
+            self._raise("person_down", start_s, time_s, strength, reason, zones, ledger)
+
+    @property
+    def _needed_seen_s(self) -> float:
+        return min(MIN_SEEN_DOWN_S, self._timers.person_down_s / 2)
+
+    def _look_for_drop(self, history: History) -> None:
+        if self._drop is None:
+            self._take(drop_to_floor(history), history.latest.time_s)
+        elif self._since_drop_s < STILL_LANDING_S and (drop := drop_to_floor(history)):
+            self._drop = max(self._drop, drop, key=lambda drop: drop.strength)
+
+    def _take(self, drop: Drop | None, time_s: float) -> None:
+        self._drop, self._since_drop_s = drop, 0.0
+        self._drop_expires_s = time_s + 2 * self._timers.fall_s + DROP_PATIENCE_S
+
+    def _confirms_drop(self, moment: Moment) -> bool:
+        if self._drop is None:
+            return False
+        return (
+            self._seen_flat_s >= CLEARLY_SEEN_S or moment.posture not in self._drop.too_gentle_for
+        )
+
+    def _count(self, step_s: float, weight: float, confirms_drop: bool = False) -> None:
+        self._elapsed_s += step_s
+        if "fall" in self._events:
+            weight = 1  # only rising undoes a fall
+        self._credit_s = min(self._credit_s + weight * step_s, MAX_CREDIT_S)
+        if confirms_drop or weight < 0:
+            self._since_drop_s = max(self._since_drop_s + weight * step_s, 0)
+        self.is_over |= self._credit_s < -0.5 and not self.is_raised
+
+    def _is_as_low(self, moment: Moment) -> bool:
+        """An unclear reading, of a body that was clearly down and has not come up since."""
+        body, lay = moment.body, self.place.body
+        unmoved = body.top > lay.top - AS_LOW_WITHIN * lay.torso
+        # For someone who vanished as they fell, the faint glimpses that follow are all there is.
+        was_down = self._seen_flat_s >= CLEARLY_SEEN_S or not self.place.on_floor
+        return unmoved and was_down and moment.posture is Posture.STOOPED and not moment.rest_zone
+
+    def _has_risen(self, moment: Moment) -> bool:
+        """A body lying towards the camera can be misread as standing, but its box stays put."""
+        body, lay = moment.body, self.place.body
+        moved = (
+            lay.top - body.top >= RISEN_BY * body.torso
+            or _torsos_between(self.place, moment) >= MOVED_BY
+        )
+        return (
+            moved and body.score >= TRUSTED_SCORE and bool(moment.posture.is_up or moment.rest_zone)
+        )
+
+    def _state_words(self, time_s: float) -> str:
+        unseen = f"out of sight for {time_s - self.latest.time_s:.1f} s"
+        if not self.place.on_floor:
+            return unseen
+        return self.place.words + (f", {unseen}" if time_s - self.latest.time_s > 1 else "")
+
+    def _raise(
+        self,
+        kind: Kind,
+        start_s: float,
+        time_s: float,
+        strength: float,
+        reason: str,
+        zones: ZoneMap,
+        ledger: Ledger,
+    ) -> None:
+        confidence = 1 - 0.4 / strength**2
+        point = zones.as_fractions(self.place.body.middle)
+        self._events[kind] = ledger.open(
+            Event(
+                UNNUMBERED, kind, start_s, time_s, confidence, reason, track=self.track, point=point
+            )
+        )
+
+
+def _torsos_between(first: Moment, second: Moment) -> float:
+    return float(np.hypot(*(centre(first.body.box) - centre(second.body.box)))) / second.body.torso

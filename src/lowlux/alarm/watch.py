@@ -1,0 +1,78 @@
+"""All of one camera's alarms: tracks in, events out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lowlux.alarm.blind import BlindWatch
+from lowlux.alarm.body import measure
+from lowlux.alarm.floor import MAX_STEP_S, FloorWatch
+from lowlux.alarm.ignored import Ignored
+from lowlux.alarm.ledger import Ledger
+from lowlux.alarm.trespass import TrespassWatch
+from lowlux.alarm.zones import ZoneMap
+from lowlux.config.schema import Camera
+from lowlux.core.event import Event
+from lowlux.core.track import Track
+from lowlux.light.meter import Fault
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """What one frame, or the lack of one, has led to.
+
+    Attributes:
+        tracks: The people who count, whether seen in this frame or not.
+        postures: Each one's posture in words, by track id.
+        changes: The events that were raised (`end_s` is None) or ended just now.
+        open_events: All that are raised and not over.
+    """
+
+    time_s: float
+    tracks: tuple[Track, ...]
+    postures: dict[int, str]
+    changes: tuple[Event, ...]
+    open_events: tuple[Event, ...]
+
+
+class Watch:
+    def __init__(self, camera: Camera) -> None:
+        self._camera = camera
+        self._zones: ZoneMap | None = None
+        self._ledger = Ledger()
+        self._ignored = Ignored()
+        self._trespass = TrespassWatch(camera.timers)
+        self._blind = BlindWatch(camera.timers.camera_blind_s)
+        self.floor = FloorWatch(camera.timers)
+        self._frame_s = 0.0
+
+    def update(
+        self,
+        time_s: float,
+        picture: tuple[int, int],
+        tracks: Sequence[Track],
+        fault: Fault | None = None,
+    ) -> Step:
+        if self._zones is None or self._zones.picture != picture:
+            self._zones = ZoneMap(self._camera.zones, picture)
+        zones, ledger = self._zones, self._ledger
+        step_s, self._frame_s = min(time_s - self._frame_s, MAX_STEP_S), time_s
+        bodies = {t.id: measure(t, picture) for t in tracks if t.last_seen_s == time_s}
+
+        for old, new in self.floor.observe(time_s, tracks, bodies, zones):
+            self._ignored.pass_on(old, new)
+        counted = self._ignored.counted(tracks, zones)
+        self.floor.judge(step_s, counted, zones, ledger)
+        self._trespass.update(time_s, tracks, bodies, counted, zones, ledger)
+        self._blind.update(time_s, fault, ledger)
+        return self._step(time_s, tuple(track for track in tracks if track.id in counted))
+
+    def tick(self, time_s: float) -> Step:
+        """No frame has come. Other events stay as they are."""
+        if time_s - self._frame_s > MAX_STEP_S:
+            fault = Fault("offline", "offline: no frames have come", self._frame_s)
+            self._blind.update(time_s, fault, self._ledger)
+        return self._step(time_s, ())
+
+    def _step(self, time_s: float, tracks: tuple[Track, ...]) -> Step:
+        postures = {track.id: self.floor.posture_of(track.id) for track in tracks}
+        return Step(time_s, tracks, postures, self._ledger.take_changes(), self._ledger.open_events)

@@ -1,0 +1,131 @@
+"""The Python API: events in videos, and people in pictures."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Self
+
+from lowlux.config.schema import Camera
+from lowlux.core.errors import InputError
+from lowlux.core.event import Event
+from lowlux.core.frame import Frame
+from lowlux.core.poses import Poses
+from lowlux.driver import drive
+from lowlux.pose.estimator import load_estimator
+from lowlux.pose.look import Look
+from lowlux.pose.queue import InferenceQueue
+from lowlux.render.recording import Recording
+from lowlux.video.reader import VideoFile
+from lowlux.video.still import read_still
+
+STILL_SIDE = 640
+
+PathLike = str | os.PathLike[str]
+Progress = Callable[[float, float | None], None]
+
+
+class Analyzer:
+    """Holds a pose model for any number of files. Several threads may share one.
+
+    Args:
+        pose: `yolo` or `blazepose`. By default `yolo`, or `blazepose` where that cannot be had.
+    """
+
+    def __init__(self, pose: str | None = None) -> None:
+        self._queue = InferenceQueue(load_estimator(pose))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._queue.close()
+
+    @property
+    def pose(self) -> str:
+        """The name of the model in use."""
+        return self._queue.estimator.name
+
+    def events(
+        self,
+        video: PathLike,
+        camera: Camera | None = None,
+        *,
+        render: PathLike | None = None,
+        progress: Progress | None = None,
+    ) -> Iterator[Event]:
+        """Each event once, in the order raised, when it has ended or the video has.
+
+        Args:
+            camera: Zones and settings.
+            render: A file for the annotated video.
+            progress: Called per frame with the seconds done, and the total if it is known.
+
+        Raises:
+            InputError: The video is unreadable or breaks off, or `render` cannot be written.
+                All the events that could be found are yielded first.
+        """
+        camera = camera or Camera()
+        with VideoFile(Path(video), camera.rotate, camera.aspect, camera.fps) as file:
+            if render is not None and Path(render).resolve() == Path(video).resolve():
+                raise InputError(f"{render}: the annotated video would overwrite its source")
+            frames = _reporting(file, progress) if progress else file
+            yield from self.events_in(frames, camera, render=render)
+
+    def events_in(
+        self,
+        frames: Iterable[Frame],
+        camera: Camera | None = None,
+        *,
+        render: PathLike | None = None,
+    ) -> Iterator[Event]:
+        """As `events`, for frames of one size from any source, in order of time."""
+        camera = camera or Camera()
+        recording = None if render is None else Recording(Path(render), camera.zones)
+        waiting: dict[int, Event] = {}
+        problems: list[InputError] = []
+        try:
+            for frame, step in drive(camera, frames, self._queue):
+                if recording and frame:
+                    recording.add(frame, step)
+                waiting |= {event.id: event for event in step.changes}
+                while waiting and waiting[first := next(iter(waiting))].end_s is not None:
+                    yield waiting.pop(first)
+        except InputError as error:
+            problems.append(error)
+        finally:
+            if recording:
+                recording.close()
+        yield from waiting.values()
+        if recording and recording.error:
+            problems.append(recording.error)
+        if problems:
+            raise InputError("\n".join(map(str, problems)))
+
+    def poses(self, image: PathLike, min_score: float = 0.25) -> Poses:
+        """Everyone in a still picture, the surest first."""
+        pixels = read_still(Path(image))
+        look = Look.whole((pixels.shape[1], pixels.shape[0]), STILL_SIDE)
+        # One square input serves every picture; each other shape would be compiled anew.
+        square = Look(look.centre, look.zoom, (STILL_SIDE, STILL_SIDE))
+        return self._queue.submit(pixels, square, min_score).result()
+
+
+def _reporting(file: VideoFile, progress: Progress) -> Iterator[Frame]:
+    for frame in file:
+        progress(frame.time_s, file.duration_s)
+        yield frame
+
+
+def analyze(
+    video: PathLike,
+    camera: Camera | None = None,
+    *,
+    pose: str | None = None,
+    render: PathLike | None = None,
+) -> Iterator[Event]:
+    """The events in one video. For several, one `Analyzer` saves loading the model each time."""
+    with Analyzer(pose) as analyzer:
+        yield from analyzer.events(video, camera, render=render)

@@ -1,0 +1,1 @@
+"""The `lowlux` command. Commands import the heavy parts only when they run."""

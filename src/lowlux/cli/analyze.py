@@ -1,0 +1,66 @@
+"""`lowlux analyze`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lowlux.cli import options
+from lowlux.cli.event_table import print_events
+from lowlux.cli.output import complain, print_record, progress_bar, tell
+from lowlux.core.errors import InputError
+from lowlux.core.event import Event
+
+
+def analyze(
+    videos: Annotated[
+        list[Path],
+        typer.Argument(metavar="VIDEO...", readable=False, help="Video files, or folders of them."),
+    ],
+    config: options.Config = None,
+    camera: options.CameraName = None,
+    render: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", file_okay=False, help="Write annotated videos to this folder."),
+    ] = None,
+    pose: options.Pose = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find falls, people on the floor, trespass and blind spells in videos."""
+    from lowlux.analysis import Analyzer
+    from lowlux.video.sources import find_videos, render_targets
+
+    settings = options.chosen_camera(config, camera)
+    files, problems = find_videos(videos)
+    for problem in problems:
+        complain(problem)
+    targets = render_targets(files, render) if render else {}
+    failed = bool(problems)
+    with Analyzer(pose) as analyzer:
+        for number, file in enumerate(files, 1):
+            with progress_bar(f"{number}/{len(files)} {file.name}") as progress:
+                events = analyzer.events(
+                    file, settings, render=targets.get(file), progress=progress
+                )
+                failed |= not report(str(file), events, as_json)
+    if any(target.exists() for target in targets.values()):
+        tell(f"The annotated videos are in {render}")
+    raise typer.Exit(1 if failed else 0)
+
+
+def report(source: str, events: Iterable[Event], as_json: bool) -> bool:
+    """Prints one video's events, and then whatever went wrong. True if nothing did."""
+    found, problem = [], None
+    try:
+        for event in events:
+            found.append(event)
+            if as_json:
+                print_record(event.as_record(source))
+    except InputError as error:
+        problem = error
+    if not as_json and (found or not problem):
+        print_events(source, found)
+    if problem:
+        complain(problem)
+    return problem is None

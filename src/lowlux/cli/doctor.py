@@ -1,0 +1,90 @@
+"""`lowlux doctor`."""
+
+import os
+import platform
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from lowlux.cli import options
+from lowlux.cli.output import out, say
+from lowlux.core.errors import LowluxError
+
+Finding = tuple[Literal["ok", "note", "FAIL"], str]
+STYLES = {"ok": "green", "note": "yellow", "FAIL": "bold red"}
+
+
+def doctor(
+    config: Annotated[
+        Path | None, typer.Argument(metavar="[CONFIG]", help="A config file to check too.")
+    ] = None,
+    pose: options.Pose = None,
+) -> None:
+    """Say what is wrong with this set-up. Downloads nothing."""
+    checks: dict[str, Callable[[], Finding]] = {"runtime": _runtime, "video": _codecs}
+    checks |= {model: partial(_model, model) for model in ([pose] if pose else options.PoseModel)}
+    checks["offline"] = partial(_offline, pose)
+    if config:
+        checks["config"] = partial(_config, config)
+    failed = False
+    for name, check in checks.items():
+        try:
+            verdict, words = check()
+        except (LowluxError, ImportError, OSError, RuntimeError) as error:
+            verdict, words = "FAIL", str(error)
+        out.print(f"{verdict:5}", style=STYLES[verdict], end="")
+        say(f"{name:10} {words}")
+        failed |= verdict == "FAIL"
+    raise typer.Exit(1 if failed else 0)
+
+
+def _runtime() -> Finding:
+    from lowlux.pose.runtime import describe_runtime
+
+    versions = f"lowlux {version('lowlux')}, Python {platform.python_version()}"
+    return "ok", f"{versions}, {describe_runtime()}, {os.cpu_count()} cores"
+
+
+def _codecs() -> Finding:
+    import av
+
+    if missing := {"h264", "hevc", "mjpeg", "libx264"} - av.codecs_available:
+        return "FAIL", f"PyAV was built without {', '.join(sorted(missing))}; install its wheel"
+    return "ok", f"PyAV {av.__version__} reads H.264, H.265 and MJPEG, and writes H.264"
+
+
+def _model(model: str) -> Finding:
+    from lowlux.analysis import Analyzer
+    from lowlux.demo.scene import CAMERA, demo_frames
+    from lowlux.models.folder import models_folder, unusable_files
+
+    unusable = unusable_files(model)
+    if damaged := next((path for path in unusable if path.exists()), None):
+        return "FAIL", f"{damaged} has the wrong hash; run `lowlux models fetch`"
+    if unusable:
+        return "note", f"not in {models_folder()}; it is downloaded on first use"
+    with Analyzer(model) as analyzer:
+        raised = {event.kind for event in analyzer.events_in(demo_frames(), CAMERA)}
+    if raised != {"trespass", "fall"}:
+        return "FAIL", f"on the demo scene it raises {sorted(raised)}, not a trespass and a fall"
+    return "ok", f"in {models_folder()}; it raises the demo scene's trespass and fall"
+
+
+def _offline(pose: options.PoseModel | None) -> Finding:
+    from lowlux.models.folder import unusable_files
+
+    if all(unusable_files(model) for model in ([pose] if pose else options.PoseModel)):
+        return "note", "not ready to run offline; run `lowlux models fetch`"
+    return "ok", "ready to run without a network"
+
+
+def _config(path: Path) -> Finding:
+    from lowlux.config.loading import load_config
+
+    cameras = load_config(path).cameras
+    zones = sum(len(camera.zones) for camera in cameras.values())
+    return "ok", f"{path} is valid (cameras: {len(cameras)}, zones: {zones})"

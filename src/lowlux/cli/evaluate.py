@@ -1,0 +1,114 @@
+"""`lowlux evaluate`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lowlux.cli import options
+from lowlux.cli.output import complain, print_record, progress_bar, say
+from lowlux.core.errors import ConfigError, InputError
+
+app = typer.Typer(help="Score the alarms against labelled footage.", no_args_is_help=True)
+
+
+@app.command()
+def falls(
+    table: Annotated[
+        Path,
+        typer.Argument(
+            metavar="CLIPS.csv", help="Columns: file, fall (1 or 0), fall_start_s, fall_end_s."
+        ),
+    ],
+    use: Annotated[
+        str | None, typer.Option(metavar="WORD", help="Only rows with this in their use column.")
+    ] = None,
+    hold: Annotated[
+        float,
+        typer.Option(
+            metavar="SECONDS",
+            min=0,
+            max=600,
+            help="Keep each clip's last picture this long, for clips that stop at the fall.",
+        ),
+    ] = 0,
+    config: options.Config = None,
+    camera: options.CameraName = None,
+    pose: options.Pose = None,
+    as_json: options.Json = False,
+) -> None:
+    """Count falls caught, false alarms and delay, and name the clips that fail."""
+    from lowlux.analysis import Analyzer
+    from lowlux.evaluate.falls import fall_alarms, read_clips, score_falls
+
+    settings, clips = options.chosen_camera(config, camera), read_clips(table, use)
+    alarms, unreadable = {}, []
+    with Analyzer(pose) as analyzer, progress_bar(table.name) as progress:
+        for done, clip in enumerate(clips):
+            progress(done, len(clips))
+            try:
+                alarms[clip] = fall_alarms(analyzer, clip, settings, hold)
+            except InputError as error:
+                complain(error)
+                unreadable.append(clip.name)
+    score = score_falls(alarms)
+    if as_json:
+        print_record({"pose": analyzer.pose, **asdict(score), "unreadable": unreadable})
+    else:
+        say(f"Pose model     {analyzer.pose}")
+        say(f"Falls caught   {score.caught} of {score.falls}")
+        say(f"False alarms   {score.false_alarms} of {score.others} clips without a fall")
+        say(f"Extra alarms   {score.extra_alarms}")
+        say(f"Median delay   {_seconds(score.median_delay_s)}")
+        _list("Missed", score.missed)
+        _list("False", score.false)
+        _list("Unreadable, and not counted", unreadable)
+    raise typer.Exit(1 if unreadable else 0)
+
+
+@app.command()
+def trespass(
+    video: Annotated[Path, typer.Argument(metavar="VIDEO", help="The footage.")],
+    boxes: Annotated[
+        Path,
+        typer.Argument(
+            metavar="BOXES.csv", help="Columns: frame (from 0), track, left, top, width, height."
+        ),
+    ],
+    config: options.Config = None,
+    camera: options.CameraName = None,
+    pose: options.Pose = None,
+    as_json: options.Json = False,
+) -> None:
+    """Count the stays in restricted zones that raise an alarm, and the extra alarms."""
+    from lowlux.analysis import Analyzer
+    from lowlux.evaluate.trespass import read_stays, score_trespass
+
+    if config is None:
+        raise ConfigError("give the zones to evaluate with --config")
+    settings = options.chosen_camera(config, camera)
+    stays, aspect = read_stays(boxes, video, settings)
+    with Analyzer(pose) as analyzer, progress_bar(video.name) as progress:
+        events = list(analyzer.events(video, settings, progress=progress))
+    score = score_trespass(stays, events, aspect)
+    if as_json:
+        print_record({"pose": analyzer.pose, **asdict(score)})
+        return
+    say(f"Pose model     {analyzer.pose}")
+    say(f"Stays caught   {score.caught} of {score.stays}")
+    say(f"Extra alarms   {score.extra_alarms} of {score.alarms}")
+    say(f"Fall alarms    {score.falls}")
+    say(f"Median delay   {_seconds(score.median_delay_s)}")
+    _list("Missed", score.missed)
+    _list("Extra", score.extra)
+
+
+def _seconds(value: float | None) -> str:
+    return "unknown" if value is None else f"{value:.2f} s"
+
+
+def _list(title: str, names: Sequence[str]) -> None:
+    if names:
+        say("\n  ".join([f"\n{title}:", *names]))

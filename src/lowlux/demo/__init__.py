@@ -1,0 +1,1 @@
+"""A drawn night scene, on which the real models and alarms can be shown."""

@@ -1,0 +1,59 @@
+"""Feeds recorded frames to a pipeline, and runs its looks through the inference queue."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
+
+from lowlux.alarm.watch import Step
+from lowlux.config.schema import Camera
+from lowlux.core.errors import InputError
+from lowlux.core.frame import Frame
+from lowlux.core.poses import Poses
+from lowlux.pipeline import Pipeline
+from lowlux.pose.look import Look
+from lowlux.pose.queue import InferenceQueue
+from lowlux.track.sightings import MIN_SCORE
+
+FRAMES_AHEAD = 4  # surveyed early, so that the cores are busy while a frame is being judged
+
+_Started = dict[Look, Future[Poses]]
+
+
+def drive(
+    camera: Camera, frames: Iterable[Frame], queue: InferenceQueue
+) -> Iterator[tuple[Frame | None, Step]]:
+    """A step for each frame, and one without a frame for each gap long enough to report.
+
+    If `frames` breaks off, those before the break are finished before the error is passed on.
+    """
+    pipeline = Pipeline(camera)
+    waiting: deque[tuple[Frame, _Started]] = deque()
+    silent_after_s = max(camera.timers.camera_blind_s, 2) + 1e-3
+    latest_s = 0.0
+
+    def start(frame: Frame, looks: Sequence[Look]) -> _Started:
+        return {look: queue.submit(frame.pixels, look, MIN_SCORE) for look in looks}
+
+    def results(started: _Started) -> dict[Look, Poses]:
+        return {look: future.result() for look, future in started.items()}
+
+    def judge(frame: Frame, survey: _Started) -> Step:
+        return pipeline.update(frame, results(survey), lambda looks: results(start(frame, looks)))
+
+    def finish(leave: int) -> Iterator[tuple[Frame | None, Step]]:
+        nonlocal latest_s
+        while len(waiting) > leave:
+            frame, survey = waiting.popleft()
+            if frame.time_s > latest_s + silent_after_s:
+                yield None, pipeline.tick(latest_s + silent_after_s)
+            latest_s = frame.time_s
+            yield frame, judge(frame, survey)
+
+    try:
+        for frame in frames:
+            waiting.append((frame, start(frame, pipeline.survey(frame))))
+            yield from finish(leave=FRAMES_AHEAD)
+    except InputError:
+        yield from finish(leave=0)
+        raise
+    yield from finish(leave=0)

@@ -1,0 +1,1 @@
+"""Scores the alarms against labelled footage."""

@@ -1,0 +1,90 @@
+"""Falls caught, false alarms and delay, on clips with at most one fall each."""
+
+import statistics
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lowlux.analysis import Analyzer
+from lowlux.config.schema import Camera
+from lowlux.core.errors import ConfigError
+from lowlux.core.frame import Frame
+from lowlux.evaluate.table import Row, read_table
+from lowlux.video.reader import VideoFile
+from lowlux.video.timing import ANALYSIS_FPS
+
+EARLY_S = 1.0  # labels are this rough
+
+
+@dataclass(frozen=True)
+class Clip:
+    """`start_s` is when the descent begins, and `down_s` when the body is on the ground."""
+
+    name: str
+    path: Path
+    is_fall: bool
+    start_s: float | None = None
+    down_s: float | None = None
+
+
+@dataclass(frozen=True)
+class FallScore:
+    """`extra_alarms` came too early, or a second time for one fall."""
+
+    falls: int
+    caught: int
+    others: int
+    false_alarms: int
+    extra_alarms: int
+    median_delay_s: float | None
+    missed: list[str]
+    false: list[str]
+
+
+def _clip(row: Row, folder: Path) -> Clip:
+    name = row.text("file")
+    times = (row.optional_number(column) for column in ("fall_start_s", "fall_end_s"))
+    return Clip(name, folder / name.replace("\\", "/"), row.flag("fall"), *times)
+
+
+def read_clips(table: Path, use: str | None = None) -> list[Clip]:
+    """All rows, or those whose `use` column says so."""
+    rows = read_table(table, ["file", "fall", "use"] if use else ["file", "fall"])
+    chosen = [row for row in rows if not use or row.cells.get("use", "").lower() == use.lower()]
+    if not chosen:
+        raise ConfigError(f"{table}: no row has {use!r} in its use column")
+    return [_clip(row, table.parent) for row in chosen]
+
+
+def _held(frames: Iterable[Frame], hold_s: float) -> Iterator[Frame]:
+    last = None
+    for last in frames:
+        yield last
+    if last is not None:
+        for tick in range(1, round(hold_s * ANALYSIS_FPS) + 1):
+            yield Frame(last.time_s + tick / ANALYSIS_FPS, last.pixels)
+
+
+def fall_alarms(analyzer: Analyzer, clip: Clip, camera: Camera, hold_s: float) -> list[float]:
+    """When `fall` is raised, if the clip's last picture stays for `hold_s` more."""
+    with VideoFile(clip.path, camera.rotate, camera.aspect, camera.fps) as video:
+        events = analyzer.events_in(_held(video, hold_s), camera)
+        return [event.raised_s for event in events if event.kind == "fall"]
+
+
+def score_falls(alarms: Mapping[Clip, Sequence[float]]) -> FallScore:
+    missed, false, delays, extra = [], [], [], 0
+    for clip, raised in alarms.items():
+        if not clip.is_fall:
+            false += [clip.name] if raised else []
+            continue
+        timely = [at_s for at_s in raised if at_s >= (clip.start_s or 0) - EARLY_S]
+        extra += len(raised) - min(len(timely), 1)
+        if not timely:
+            missed.append(clip.name)
+        elif clip.down_s is not None:
+            delays.append(min(timely) - clip.down_s)
+    falls = sum(clip.is_fall for clip in alarms)
+    delay_s = round(statistics.median(delays), 2) if delays else None
+    others = len(alarms) - falls
+    return FallScore(falls, falls - len(missed), others, len(false), extra, delay_s, missed, false)

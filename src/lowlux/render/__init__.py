@@ -1,0 +1,1 @@
+"""Draws what the pipeline saw onto the frames."""

@@ -1,0 +1,1 @@
+"""Identity over time, corrected keypoints, and where to look next."""

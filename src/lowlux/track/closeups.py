@@ -1,0 +1,83 @@
+"""Enlarged, turned looks at people whom the whole picture shows badly or not at all.
+
+Pose networks learn from upright people. Turned upright, a body on the floor is found again.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lowlux.core.anatomy import trunk_lean_deg
+from lowlux.core.arrays import Floats
+from lowlux.core.geometry import centre, sides
+from lowlux.core.poses import Poses
+from lowlux.pose.look import Look
+from lowlux.track.motion import Motion
+from lowlux.track.person import Person
+
+CLOSEUP_SIDE = 256
+SMALL_CLOSEUP_SIDE = 160  # for regions of up to that many pixels, where more would show no more
+MAX_AREA_SHARE = 0.45  # of a close-up, for one person
+MAX_CLOSEUPS = 8  # per frame and round; those who waited longest go first
+STILL_SHARE = 0.03  # of a box: less change than this, and another look would show the same
+EAGER_S = 1.0  # how long someone new or lost is sought in every frame
+RECHECK_S = 0.45
+TURN_MOVING_S, TURN_STILL_S = 0.35, 1.0
+
+
+def closeup(middle: Floats, side: float, turns: int, expected: Floats | None = None) -> Look:
+    pixels = SMALL_CLOSEUP_SIDE if side <= SMALL_CLOSEUP_SIDE else CLOSEUP_SIDE
+    place = float(middle[0]), float(middle[1])
+    return Look(place, pixels / side, (pixels, pixels), turns, expected)
+
+
+def plausible(look: Look, poses: Poses) -> Poses:
+    """Shown a patch of furniture, a network may read all of it as one large, faint person."""
+    return poses[(sides(poses.boxes) * look.zoom / look.size).prod(axis=1) < MAX_AREA_SHARE]
+
+
+def is_still(person: Person, motion: Motion, since_s: float) -> bool:
+    return motion.share_in(person.sought_box, since_s) < STILL_SHARE
+
+
+def needs_no_look(person: Person, motion: Motion, time_s: float) -> bool:
+    """Whether the latest close-up is recent, and nothing there has changed since."""
+    return time_s - person.looked_s < RECHECK_S and is_still(person, motion, person.looked_s)
+
+
+def as_last_seen(doubtful: Sequence[Person], motion: Motion, time_s: float) -> list[Look]:
+    """The first round: each person the way up that they were last seen."""
+
+    def is_due(person: Person) -> bool:
+        if time_s - person.looked_s >= RECHECK_S * (1 if person.confirmed else 2):
+            return True
+        latest_s = person.last_seen_s if person.confirmed else person.first_seen_s
+        return time_s - latest_s < EAGER_S and not needs_no_look(person, motion, time_s)
+
+    chosen = sorted(filter(is_due, doubtful), key=lambda person: person.looked_s)[:MAX_CLOSEUPS]
+    for person in chosen:
+        person.looked_s = time_s
+    return [_look_at(person, time_s, more_turns=0) for person in chosen]
+
+
+def turned(doubtful: Sequence[Person], motion: Motion, time_s: float) -> list[Look]:
+    """The second round: the other three ways up."""
+
+    def is_due(person: Person) -> bool:
+        wait_s = TURN_STILL_S if is_still(person, motion, person.turned_s) else TURN_MOVING_S
+        return person.looked_s == time_s and time_s - person.turned_s >= wait_s
+
+    chosen = sorted(filter(is_due, doubtful), key=lambda p: p.turned_s)[: MAX_CLOSEUPS // 3]
+    for person in chosen:
+        person.turned_s = time_s
+    return [_look_at(person, time_s, more) for person in chosen for more in (1, 2, 3)]
+
+
+def _look_at(person: Person, time_s: float, more_turns: int) -> Look:
+    fresh = time_s - person.last_seen_s < RECHECK_S
+    drift = person.drift(time_s) if fresh else np.zeros(2)
+    box = person.box + np.tile(drift, 2) if fresh else person.sought_box
+    side = max(1.4 * float(sides(box).max()), (4.2 if fresh else 5.2) * person.torso)
+    upright = round(-(trunk_lean_deg(person.keypoints) or 0) / 90)
+    expected = None if more_turns else person.keypoints + np.append(drift, 0)
+    return closeup(centre(box), side, (upright + more_turns) % 4, expected)

@@ -1,0 +1,65 @@
+"""Where, and how lately, the picture has changed.
+
+Movement only steers where to look and whom to believe. It never raises an alarm.
+"""
+
+import cv2
+import numpy as np
+
+from lowlux.core.arrays import Floats, Pixels
+from lowlux.core.frame import Frame
+from lowlux.core.geometry import sides
+
+# In thumbnail pixels and grey levels.
+MIN_CHANGE = 8
+NOISE_MARGIN = 6  # times the median change
+MIN_MOVING_PIXELS = 5
+JOIN_ACROSS = 5
+LIGHT_SWITCH_SHARE = 0.5
+
+
+class Motion:
+    """Takes and gives boxes and points in picture pixels."""
+
+    def __init__(self) -> None:
+        self._previous: Pixels = np.zeros((0, 0), np.uint8)
+        self._changed_s: Floats = np.zeros((0, 0))
+        self._block = 1
+
+    def update(self, frame: Frame) -> None:
+        previous, self._previous = self._previous, frame.thumbnail
+        if previous.shape != frame.thumbnail.shape:
+            self._changed_s = np.full(frame.thumbnail.shape, -np.inf)
+            self._block = frame.thumbnail_block
+            return
+        change = cv2.absdiff(previous, frame.thumbnail)
+        moving = change > max(MIN_CHANGE, NOISE_MARGIN * float(np.median(change[::4, ::4])))
+        if moving.mean() < LIGHT_SWITCH_SHARE:
+            self._changed_s[moving] = frame.time_s
+
+    def share_in(self, box: Floats, after_s: float) -> float:
+        """How much of a box has changed after that time."""
+        inside = self._changed_s[self._cells(box)]
+        return float((inside > after_s).mean()) if inside.size else 0.0
+
+    def share_near(self, points: Floats, reach: float, after_s: float) -> float:
+        """How many of the points have a change within reach."""
+        boxes = np.hstack([points - reach, points + reach])
+        return float(np.mean([self.share_in(box, after_s) > 0 for box in boxes]))
+
+    def boxes(self, after_s: float, explained: Floats) -> Floats:
+        """A box around each patch that has changed after that time, outside `explained` boxes."""
+        moving = (self._changed_s > after_s).astype(np.uint8)
+        for box in explained:
+            moving[self._cells(box + 0.12 * sides(box).max() * np.array([-1, -1, 1, 1]))] = 0
+        if np.count_nonzero(moving) < MIN_MOVING_PIXELS:
+            return np.zeros((0, 4))
+        joined = cv2.dilate(moving, np.ones((JOIN_ACROSS, JOIN_ACROSS), np.uint8))
+        count, labels, stats, _ = cv2.connectedComponentsWithStats(joined)
+        pixels = np.bincount(np.asarray(labels)[moving > 0].astype(np.intp), minlength=count)
+        patches = stats[pixels >= MIN_MOVING_PIXELS, :4].astype(float) * self._block
+        return np.hstack([patches[:, :2], patches[:, :2] + patches[:, 2:]])
+
+    def _cells(self, box: Floats) -> tuple[slice, slice]:
+        left, top, right, bottom = (max(int(edge / self._block), 0) for edge in box.tolist())
+        return slice(top, bottom + 1), slice(left, right + 1)
