@@ -12,6 +12,8 @@ from lowlux.core.track import Track
 
 EDGE_SHARE = 0.015  # of the picture: a box this near an edge is cut by it
 SURE_ANKLE = 0.5
+LEVEL_TRUNK = 0.75  # torsos sideways from pelvis to shoulders
+STRIDING_DEG = 55
 ANKLE_HEIGHT = 0.2  # torsos above the sole
 
 
@@ -22,6 +24,7 @@ class Body:
     Attributes:
         ground: Where they stand: under the ankles, else the middle of the box's lower edge.
         cut_below: The picture's lower edge cuts the box, so its height says little.
+        cut_aside: The left or right edge cuts it.
         at_edge: The box touches any edge of the picture.
     """
 
@@ -35,6 +38,7 @@ class Body:
     ankles: Floats | None
     ground: Floats
     cut_below: bool
+    cut_aside: bool
     at_edge: bool
 
     @property
@@ -64,6 +68,22 @@ class Body:
     def trunk_deg(self) -> float | None:
         """The trunk's angle from upright, 0 to 180."""
         return tilt_deg(self.pelvis, self.shoulders)
+
+    @property
+    def is_trailing_legs(self) -> bool:
+        """All that is left of a walker who passes a door frame, or the side of the picture."""
+        if self.shoulders is not None:
+            return False
+        leg_deg = tilt_deg(self.ankles, self.knees if self.pelvis is None else self.pelvis)
+        narrow = self.height > self.width
+        return self.cut_aside and narrow if leg_deg is None else leg_deg < STRIDING_DEG
+
+    @property
+    def keels_over(self) -> bool:
+        """The trunk is nearer level than upright. Seen from above it is too short to tell."""
+        if self.pelvis is None or self.shoulders is None:
+            return False
+        return bool(abs(self.shoulders[0] - self.pelvis[0]) > LEVEL_TRUNK * self.torso)
 
 
 def tilt_deg(lower: Floats | None, upper: Floats | None) -> float | None:
@@ -95,5 +115,6 @@ def measure(track: Track, picture: tuple[int, int]) -> Body:
         ankles,
         ground.clip(0, picture),
         cut_below,
+        bool(touches[0] or touches[2]),
         bool(touches.any()),
     )

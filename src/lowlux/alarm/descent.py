@@ -1,5 +1,6 @@
 """How far and how fast someone has just gone down."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,8 +13,10 @@ from lowlux.core.arrays import Floats
 SPAN_S = 0.5  # speeds are averages over at least this long, so one bad frame is no fall
 LOOK_BACK_S = 2.5  # from the end of the fastest part to now
 LEAD_IN_S = 2.5
+FEET_WEIGHT = 2  # right under a camera, a walker's head moves faster than their feet
+STRIDE_S, STAYED_WITHIN = 0.95, 1.0
 NEAR_TOP = 0.25  # torsos
-UNSEEN_COUNTS_S = 0.3  # of any gap, towards how long a descent took
+UNSEEN_COUNTS_S = 0.3
 HEAD_HEIGHT = 0.5  # torsos above the shoulders
 
 
@@ -24,8 +27,8 @@ class Descent:
     Attributes:
         start: The last moment at which they were about as high as at `highest`.
         took_s: From the start until they were first seen down.
-        walk: How fast they were already moving down the picture, upright, just before. Under a
-            high camera, walking towards it looks like that.
+        sank: How much of the drop the feet are seen not to share. Someone who walks towards a
+            high camera, or down stairs, drops just as fast, but all of them does.
     """
 
     highest: Moment
@@ -33,7 +36,7 @@ class Descent:
     drop: float
     speed: float
     took_s: float
-    walk: float
+    sank: float
 
     @property
     def words(self) -> str:
@@ -52,8 +55,19 @@ def _without_spikes(values: Floats) -> Floats:
     return steady
 
 
+def seen_for_s(moments: Sequence[Moment], *, until_down: bool = False) -> float:
+    """How long these moments last. A gap counts little: they may have landed as it began."""
+    total_s = 0.0
+    for earlier, later in itertools.pairwise(moments):
+        if until_down and earlier.posture.is_down:
+            break
+        total_s += min(later.time_s - earlier.time_s, UNSEEN_COUNTS_S)
+    return total_s
+
+
 def latest_descent(moments: Sequence[Moment]) -> Descent | None:
     """The fastest recent descent that has left them lower than they were."""
+    moments = [moment for moment in moments if not moment.body.is_trailing_legs]
     if len(moments) < 2:
         return None
     times = np.array([moment.time_s for moment in moments])
@@ -73,30 +87,25 @@ def latest_descent(moments: Sequence[Moment]) -> Descent | None:
     # It began where they were last near their highest, at most a pause or two before.
     lead_in = np.flatnonzero((times <= times[first]) & (times >= times[first] - LEAD_IN_S))
     start = lead_in[levels[lead_in] <= levels[lead_in].min() + NEAR_TOP * torsos[first]][-1]
-    steps = np.diff(times[start:]).clip(max=UNSEEN_COUNTS_S)
-    on_the_way = np.cumprod([not moment.posture.is_down for moment in list(moments)[start:-1]])
     return Descent(
         highest=moments[lead_in[levels[lead_in].argmin()]],
         start=moments[start],
         drop=float((levels[-1] - levels[lead_in].min()) / torsos[first]),
         speed=float(speeds[first, last]),
-        took_s=float(steps @ on_the_way),
-        walk=_walking_speed(moments, moments[start].time_s),
+        took_s=seen_for_s(moments[start:], until_down=True),
+        sank=_sank([moment.body for moment in moments], moments[first].time_s - SPAN_S),
     )
 
 
-def _walking_speed(moments: Sequence[Moment], start_s: float) -> float:
-    """Head and feet both move down the picture in a walk. In a fall only the head does."""
-    upright = [
-        moment.body
-        for moment in moments
-        # Where the feet are out of the picture, the descent itself would pass for walking.
-        if moment.posture.is_up
-        and start_s - 1 <= moment.time_s <= start_s + (-0.2 if moment.body.cut_below else 0.8)
-    ]
-    if len(upright) < 2:
-        return 0.0
-    before, after = upright[0], upright[-1]
-    head, feet = after.top - before.top, after.bottom - before.bottom
-    moved = head if before.cut_below or after.cut_below else min(head, feet)
-    return max(moved, 0) / before.torso / max(after.time_s - before.time_s, SPAN_S)
+def _sank(bodies: Sequence[Body], start_s: float) -> float:
+    """The most that the head came down, within a stride, on feet that stayed where they were."""
+    in_view = [body for body in bodies if body.ankles is not None or not body.cut_below]
+    most = 0.0
+    for after in (body for body in in_view if body.time_s > start_s):
+        # Within one step a walker's foot is planted too.
+        earlier = [body for body in in_view if body.time_s <= after.time_s - STRIDE_S]
+        before = earlier[-1] if earlier else in_view[0]
+        stepped = max(after.bottom - before.bottom, after.ground[1] - before.ground[1], 0)
+        if stepped < STAYED_WITHIN * before.torso:
+            most = max(most, (after.top - before.top - FEET_WEIGHT * stepped) / before.torso)
+    return most

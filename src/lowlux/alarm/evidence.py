@@ -1,9 +1,10 @@
 """AAIM's fall rules: whether the way that someone went down makes it a fall."""
 
+import math
 from dataclasses import dataclass
 
 from lowlux.alarm.body import Body
-from lowlux.alarm.descent import Descent, latest_descent
+from lowlux.alarm.descent import Descent, latest_descent, seen_for_s
 from lowlux.alarm.history import History
 from lowlux.alarm.posture import Posture
 from lowlux.alarm.zones import ZoneMap
@@ -14,17 +15,20 @@ TO_POSTURE = {
     Posture.LYING: (1.15, 0.8),
     Posture.COLLAPSED: (1.6, 1.2),
     Posture.SPRAWLED: (2.4, 1.3),
-    Posture.SEATED: (2.6, 1.4),
+    Posture.SEATED: (2.4, 1.35),
 }
 UNCLEAR_POSTURES = (Posture.SPRAWLED, Posture.SEATED)
 TO_FURNITURE = (2.2, 1.2)
 OUT_OF_SIGHT = (2.0, 1.1)
-OUT_OF_PICTURE = (2.6, 1.5)
+PAST_THE_EDGE = (2.6, 2.0)
 
 # People who lie down on purpose go in stages. Each second past this asks for that much more speed.
 ONE_MOVEMENT_S, SPEED_PER_SECOND, MOST_EXTRA_SPEED = 1.4, 1.2, 1.6
+TOPPLE_S, TOPPLE_HIPS, MIN_STANDING_SIGHTINGS = 1.0, 0.8, 3
+MIN_SINK = 0.5
 MIN_HIP_DROP = 0.25  # someone who lies back on a sofa leaves their hips where they were
-MIN_OUTLINE_DROP = 0.5  # the box must sink too, or the joints were only read the other way up
+# The box must sink too, or the joints were only read the other way up.
+MIN_OUTLINE_DROP, OUTLINE_SHARE = 0.5, 0.65
 RAISED_BY = 0.6  # a body this far above where its feet stood is on a bed or sofa
 OFF_THE_BED = 0.5
 
@@ -44,12 +48,12 @@ class Drop:
     too_gentle_for: frozenset[Posture] = frozenset()
 
 
-def _judge(descent: Descent, end: Body, needed: tuple[float, float], walk: float) -> Drop | None:
+def _judge(descent: Descent, end: Body, needed: tuple[float, float]) -> Drop | None:
     extra = min(SPEED_PER_SECOND * max(descent.took_s - ONE_MOVEMENT_S, 0), MOST_EXTRA_SPEED)
     speed = max(needed[0], TO_POSTURE[Posture.LYING][0] + extra)
-    strength = min((descent.speed - walk) / speed, (descent.drop - walk / 2) / needed[1])
+    strength = min(descent.speed / speed, descent.drop / needed[1])
     highest = descent.highest.body
-    if strength < 1 or end.top - highest.top < MIN_OUTLINE_DROP * highest.torso:
+    if strength < 1 or end.top - highest.top < OUTLINE_SHARE * needed[1] * highest.torso:
         return None
     too_gentle = {low for low in UNCLEAR_POSTURES if descent.speed < TO_POSTURE[low][0]}
     return Drop(descent.start.time_s, descent.words, strength, frozenset(too_gentle))
@@ -72,8 +76,27 @@ def _off_the_bed(history: History) -> Drop | None:
 
 def drop_to_floor(history: History) -> Drop | None:
     """For someone who is now seen on the floor."""
-    if drop := _off_the_bed(history):
-        return drop
+    drops = (_off_the_bed(history), _dropped(history), _toppled(history))
+    return next(filter(None, drops), None)
+
+
+def _toppled(history: History) -> Drop | None:
+    """From standing to lying in one go. Away from a high camera, that hardly shows as a drop."""
+    moments, end = list(history.moments), history.latest
+    standing = [i for i, moment in enumerate(moments) if moment.is_surely_standing]
+    if end.posture is not Posture.LYING or len(standing) < MIN_STANDING_SIGHTINGS:
+        return None
+    start, took_s = moments[standing[-MIN_STANDING_SIGHTINGS]].body, seen_for_s(moments[standing[-1] :])
+    if start.pelvis is None or end.body.pelvis is None or took_s > TOPPLE_S:
+        return None
+    hips_moved = math.dist(start.pelvis, end.body.pelvis) / start.torso
+    if hips_moved < TOPPLE_HIPS or end.body.top - start.top < MIN_OUTLINE_DROP * start.torso:
+        return None
+    words = f"went from standing to lying in {end.time_s - start.time_s:.1f} s"
+    return Drop(start.time_s, words, TOPPLE_S / max(took_s, 0.6), frozenset(UNCLEAR_POSTURES))
+
+
+def _dropped(history: History) -> Drop | None:
     descent, latest = latest_descent(history.moments), history.latest
     if descent is None:
         return None
@@ -87,7 +110,9 @@ def drop_to_floor(history: History) -> Drop | None:
     needed = TO_POSTURE[latest.posture]
     if _stays_raised(start.body, body):
         needed = max(needed, TO_FURNITURE)
-    return _judge(descent, body, needed, 0 if latest.posture is Posture.LYING else descent.walk)
+    if latest.posture is not Posture.LYING and not _is_no_walk(descent, history):
+        return None
+    return _judge(descent, body, needed)
 
 
 def _stays_raised(before: Body, after: Body) -> bool:
@@ -105,20 +130,32 @@ def drop_out_of_sight(history: History, zones: ZoneMap) -> Drop | None:
         return None
     if not latest.posture.is_up and (drop := _off_the_bed(history)):
         return drop
-    descent = latest_descent(history.moments)
-    if descent is None or _walked_off(history):
+    if all(moment.posture is Posture.STANDING for moment in list(history.moments)[-3:]):
         return None
-    needed = OUT_OF_PICTURE if latest.body.at_edge else OUT_OF_SIGHT
-    return _judge(descent, latest.body, needed, descent.walk)
+    descent = latest_descent(history.moments)
+    if descent is None or not _is_no_walk(descent, history):
+        return None
+    return _judge(descent, latest.body, OUT_OF_SIGHT)
+
+
+def drop_past_edge(history: History, zones: ZoneMap) -> Drop | None:
+    """For someone at the picture's lower edge, where too little of them is left to read."""
+    latest = history.latest
+    if not latest.body.cut_below or latest.posture is Posture.STANDING:
+        return None
+    if latest.rest_zone or is_in_exit(latest.body, zones):
+        return None
+    descent = latest_descent(history.moments)
+    if descent is None or not _is_no_walk(descent, history):
+        return None
+    return _judge(descent, latest.body, PAST_THE_EDGE)
 
 
 def is_in_exit(body: Body, zones: ZoneMap) -> bool:
     return any(zones.find("exit", point) for point in (body.ground, body.middle))
 
 
-def _walked_off(history: History) -> bool:
-    """Whether they were still on their feet, or at the picture's edge still upright."""
-    if not history.latest.body.at_edge:
-        return all(moment.posture is Posture.STANDING for moment in list(history.moments)[-3:])
-    with_trunk = [moment for moment in history.moments if moment.body.trunk_deg is not None]
-    return all(moment.posture.is_up for moment in with_trunk[-2:])
+def _is_no_walk(descent: Descent, history: History) -> bool:
+    """They sank onto their feet, or, with the feet out of view, were seen to keel over."""
+    since = [m.body for m in history.moments if m.time_s > descent.start.time_s]
+    return descent.sank >= MIN_SINK or any(body.keels_over for body in since)

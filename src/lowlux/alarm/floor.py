@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 
 from lowlux.alarm.body import Body
 from lowlux.alarm.descent import latest_descent
-from lowlux.alarm.evidence import drop_out_of_sight, drop_to_floor
+from lowlux.alarm.evidence import drop_out_of_sight, drop_past_edge, drop_to_floor
 from lowlux.alarm.history import History
 from lowlux.alarm.incident import Incident
 from lowlux.alarm.ledger import Ledger
@@ -18,7 +18,7 @@ MAX_STEP_S = 1.0  # a longer gap between frames is no evidence of what happened 
 SAME_PLACE = 0.6  # the share of the smaller box that lies in the larger
 SWAP_S = 3.0  # a body that was seen this lately has not been replaced by another
 HANDOVER_S = 0.7  # how long two tracks of one person may overlap in time
-SINKING = 0.6  # torsos
+SINKING = 0.4  # torsos
 BODY_LENGTH = 3.0
 MAX_HELD = 8
 
@@ -52,11 +52,13 @@ class FloorWatch:
     ) -> list[tuple[int, int]]:
         """Records those seen in this frame. Returns the old and new id of anyone who got one."""
         self._time_s = time_s
+        before, histories = self._tracks, self._histories
+        lost = {id: histories[id] for id in before if before[id].confirmed and id not in bodies}
         self._tracks = {track.id: track for track in tracks}
-        self._histories = {id: self._histories.get(id) or History(id) for id in self._tracks}
+        self._histories = {id: histories.get(id) or History(id) for id in self._tracks}
         for id, body in bodies.items():
             self._histories[id].add(body, zones)
-        return [(old, id) for id in bodies if (old := self._inherit(self._tracks[id]))]
+        return [(old, id) for id in bodies if id not in before and (old := self._inherit(id, lost))]
 
     def judge(self, step_s: float, counted: Set[int], zones: ZoneMap, ledger: Ledger) -> None:
         """Moves every incident on. Only `counted` tracks can start one."""
@@ -79,10 +81,12 @@ class FloorWatch:
     def _consider(self, id: int, zones: ZoneMap) -> None:
         history = self._histories[id]
         unseen_s = self._time_s - history.latest.time_s
-        just_vanished = VANISHED_S <= unseen_s < VANISHED_S + MAX_STEP_S
-        if unseen_s == 0 and history.latest.on_floor:
-            drop = drop_to_floor(history)
-        elif not (just_vanished and (drop := drop_out_of_sight(history, zones))):
+        on_floor, drop = unseen_s == 0 and history.latest.on_floor, None
+        if unseen_s == 0:
+            drop = drop_to_floor(history) if on_floor else drop_past_edge(history, zones)
+        elif VANISHED_S <= unseen_s < VANISHED_S + MAX_STEP_S:
+            drop = drop_out_of_sight(history, zones)
+        if not (on_floor or drop):
             return
         if not any(
             self._is_same_body(history.latest.body, incident) or self._is_heir(id, incident)
@@ -152,17 +156,19 @@ class FloorWatch:
         is_new = track.first_seen_s > self._time_s - 2 * HANDOVER_S
         return is_new and not entered and _is_beside(history.moments[0].body, was, 0.3)
 
-    def _inherit(self, track: Track) -> int | None:
-        """A new track on the floor continues a lost one beside it, so the drop is not forgotten."""
-        history = self._histories[track.id]
-        if len(history.moments) > 1 or history.latest.posture.is_up:
-            return None
-        for other in self._tracks.values():
-            earlier = self._histories[other.id]
-            lost = other.confirmed and other.last_seen_s < track.first_seen_s
-            if lost and _is_beside(history.latest.body, earlier.latest.body, BODY_LENGTH / 2):
+    def _inherit(self, id: int, lost: Mapping[int, History]) -> int | None:
+        """A new track continues a lost one beside it, so that a drop is not forgotten."""
+        history = self._histories[id]
+        now = history.latest
+        for old_id, earlier in lost.items():
+            if now.posture.is_up:
+                just_lost = now.time_s - earlier.latest.time_s < VANISHED_S
+                continues = just_lost and _overlap(now.body, earlier.latest.body) > SAME_PLACE
+            else:
+                continues = _is_beside(now.body, earlier.latest.body, BODY_LENGTH / 2)
+            if continues:
                 history.continue_from(earlier)
-                return other.id
+                return old_id
         return None
 
     def _may_be_down(self, history: History) -> bool:
@@ -174,7 +180,7 @@ class FloorWatch:
         if latest.body.score > 0.65 and latest.time_s == self._time_s:
             return False
         descent = latest_descent(history.moments)
-        return descent is not None and descent.drop - descent.walk > SINKING
+        return descent is not None and descent.sank > SINKING
 
 
 def _overlap(first: Body, second: Body) -> float:

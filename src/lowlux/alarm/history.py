@@ -1,5 +1,6 @@
 """One person's last few seconds, as the fall rules see them."""
 
+import math
 from collections import deque
 from dataclasses import dataclass
 
@@ -9,7 +10,8 @@ from lowlux.alarm.zones import ZoneMap
 
 WINDOW_S = 5.0
 TRUSTED_SCORE = 0.5
-REST_MARGIN = 0.1  # torsos
+STANDING_MEMORY_S = 0.7
+REST_MARGIN, SAME_FOOTING = 0.1, 0.4  # torsos
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,10 @@ class Moment:
     @property
     def time_s(self) -> float:
         return self.body.time_s
+
+    @property
+    def is_surely_standing(self) -> bool:
+        return self.posture is Posture.STANDING and self.body.score >= TRUSTED_SCORE
 
     @property
     def on_floor(self) -> bool:
@@ -56,8 +62,9 @@ class History:
         self.moments.append(moment)
         while self.moments[0].time_s < body.time_s - WINDOW_S:
             self.moments.popleft()
-        if posture is Posture.STANDING and body.score >= TRUSTED_SCORE:
-            self.stood, self.rested = self._tallest_lately(), None
+        if moment.is_surely_standing:
+            self._note_standing(body)
+            self.rested = None
         elif rest_zone and _is_settled(moment, zones):
             self.rested = moment
 
@@ -65,15 +72,14 @@ class History:
         self.moments.extendleft(reversed(earlier.moments))
         self.origin, self.stood, self.rested = earlier.origin, earlier.stood, earlier.rested
 
-    def _tallest_lately(self) -> Body:
+    def _note_standing(self, body: Body) -> None:
         """The first part of a descent still reads as standing, and must not become the measure."""
-        now_s = self.latest.time_s
-        standing = [
-            moment.body
-            for moment in self.moments
-            if moment.posture is Posture.STANDING and moment.time_s > now_s - 0.7
-        ]
-        return min(standing, key=lambda body: body.top)
+        stood = self.stood
+        if stood is not None and stood.top < body.top:
+            lately = body.time_s - stood.time_s < STANDING_MEMORY_S
+            if lately or math.dist(body.ground, stood.ground) < SAME_FOOTING * stood.torso:
+                return
+        self.stood = body
 
 
 def _is_settled(moment: Moment, zones: ZoneMap) -> bool:

@@ -21,7 +21,7 @@ MAX_CREDIT_S = 3.0
 MIN_SEEN_DOWN_S = 2.0  # before `person_down`, unless a fall was raised
 RISEN_FOR_S = 1.5
 RISEN_BY, MOVED_BY, CRAWLED_BY = 0.6, 1.2, 3.0  # torsos
-AS_LOW_WITHIN = 0.35
+AS_LOW_WITHIN, SCRAP_HEIGHT = 0.35, 1.8  # torsos
 GONE_AFTER_S = 2.0
 
 
@@ -39,7 +39,7 @@ class Incident:
 
     def __init__(self, track: int, moment: Moment, drop: Drop | None, timers: Timers) -> None:
         self.track = track
-        self.place = self.latest = self._landing = moment
+        self.place = self.latest = self._landing = self._lowest = moment
         self.is_over = False
         self._timers = timers
         self._events: dict[Kind, int] = {}
@@ -57,6 +57,7 @@ class Incident:
             self._drop = None
         if moment.on_floor:
             self.place, self._risen_s = moment, 0.0
+            self._lowest = max(self._lowest, moment, key=lambda low: low.body.middle[1])
             # Scrubbing a floor is no emergency. Hands and knees count only after a drop.
             if self._drop or moment.posture is not Posture.SPRAWLED:
                 self._seen_down_s += step_s
@@ -144,25 +145,27 @@ class Incident:
         """An unclear reading, of a body that was clearly down and has not come up since."""
         body, lay = moment.body, self.place.body
         unmoved = body.top > lay.top - AS_LOW_WITHIN * lay.torso
-        # For someone who vanished as they fell, the faint glimpses that follow are all there is.
-        was_down = self._seen_flat_s >= CLEARLY_SEEN_S or not self.place.on_floor
-        return unmoved and was_down and moment.posture is Posture.STOOPED and not moment.rest_zone
+        if not unmoved or moment.rest_zone:
+            return False
+        # For someone who dropped out of sight, the scraps that follow are all there is.
+        scrap = body.cut_below and body.height < SCRAP_HEIGHT * body.torso
+        if not self._landing.on_floor or (self._drop and scrap):
+            return not moment.is_surely_standing
+        return self._seen_flat_s >= CLEARLY_SEEN_S and moment.posture is Posture.STOOPED
 
     def _has_risen(self, moment: Moment) -> bool:
         """A body lying towards the camera can be misread as standing, but its box stays put."""
-        body, lay = moment.body, self.place.body
-        moved = (
-            lay.top - body.top >= RISEN_BY * body.torso
-            or _torsos_between(self.place, moment) >= MOVED_BY
-        )
-        return (
-            moved and body.score >= TRUSTED_SCORE and bool(moment.posture.is_up or moment.rest_zone)
-        )
+        if moment.body.score < TRUSTED_SCORE or not (moment.posture.is_up or moment.rest_zone):
+            return False
+        # Someone lifted onto a bed counts as on the floor until they cross the zone's edge.
+        before = self._lowest if moment.rest_zone else self.place
+        rose = before.body.top - moment.body.top >= RISEN_BY * moment.body.torso
+        return rose or _torsos_between(before, moment) >= MOVED_BY
 
     def _state_words(self, time_s: float) -> str:
         unseen = f"out of sight for {time_s - self.latest.time_s:.1f} s"
         if not self.place.on_floor:
-            return unseen
+            return unseen if time_s > self.latest.time_s else "staying low at the picture's edge"
         return self.place.words + (f", {unseen}" if time_s - self.latest.time_s > 1 else "")
 
     def _raise(

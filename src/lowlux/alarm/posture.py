@@ -52,6 +52,8 @@ def read_posture(body: Body, stood: Body | None) -> Posture:
     """`stood` is the same person when last seen standing, if ever."""
     if stood is not None and abs(body.middle[0] - stood.middle[0]) > SAME_SPOT * stood.torso:
         stood = None
+    if body.is_trailing_legs:
+        return Posture.UPRIGHT if body.height > body.width else Posture.STOOPED
     if _is_lying(body, stood):
         return Posture.LYING
     if stood is not None and _has_collapsed(body, stood):

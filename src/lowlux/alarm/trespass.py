@@ -95,7 +95,9 @@ def _is_continued_by(stay: _Stay, track: Track, body: Body) -> bool:
     if stay.left:
         return bool(unseen_s < HANDOVER_S / 2 and distance < LEAVE_MARGIN)  # two ids were swapped
     is_new = track.first_seen_s >= stay.inside.time_s - HANDOVER_S
-    return bool(is_new and distance < min(REACH + REACH_PER_SECOND * unseen_s, MAX_REACH))
+    # Someone who comes in from the picture's edge did not get there unseen from inside it.
+    reach = REACH if body.at_edge else min(REACH + REACH_PER_SECOND * unseen_s, MAX_REACH)
+    return bool(is_new and distance < reach)
 
 
 def _event(stay: _Stay, zones: ZoneMap) -> Event:

@@ -1,6 +1,7 @@
 """BlazePose: a detector proposes people, and a second network places each one's joints."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,9 @@ MAX_FACE_IOU = 0.3
 MAX_BODY_IOU = 0.6
 MAX_PEOPLE = 12
 CIRCLE_MARGIN = 1.25
+EVEN_PEAK, PEAK_SPREAD = 0.47, 0.075  # mean heatmap peak, fitted on COCO training photos
+HEATMAP_STRIDE = 4
+REFINE_REACH, REFINE_PEAK = 3, 0.5
 BODY_LANDMARKS = 33
 COCO_LANDMARKS = [0, 2, 5, 7, 8, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28]
 
@@ -44,6 +48,29 @@ def _circle_around(keypoints: Floats) -> Floats:
     return np.array([pelvis, pelvis + trunk / torso * radius])
 
 
+def _tiles(look: Look) -> list[Look]:
+    """The detector's input is small. A look of much more detail is also searched in parts."""
+    if max(look.size) < 2 * DETECTOR_SIDE:
+        return [look]
+    left, top, right, bottom = look.region
+    across, down = (np.linspace(*ends, 5)[1:4].tolist() for ends in ((left, right), (top, bottom)))
+    parts = [replace(look, centre=(x, y), zoom=2 * look.zoom) for x in across for y in down]
+    return [look, *parts]
+
+
+def _refine(points: Floats, heatmaps: Floats) -> tuple[Floats, Floats]:
+    """Each joint moved to the centre of its heatmap's peak nearby, and that peak's height."""
+    steps = np.arange(-REFINE_REACH, REFINE_REACH + 1)
+    cells = (points // HEATMAP_STRIDE).astype(int)[..., None] + steps
+    columns, rows = cells.clip(0, len(heatmaps) - 1).transpose(1, 0, 2)
+    channels = np.array(COCO_LANDMARKS)[:, None, None]
+    heat = expit(heatmaps[rows[:, :, None], columns[:, None, :], channels])
+    moments = np.column_stack([(heat.sum(1) * columns).sum(1), (heat.sum(2) * rows).sum(1)])
+    centres = HEATMAP_STRIDE * moments / (heat.sum(axis=(1, 2))[:, None] + 1e-9)
+    peaks = heat.max(axis=(1, 2))
+    return np.where(peaks[:, None] >= REFINE_PEAK, centres, points), peaks
+
+
 class BlazePose:
     """Both networks speak of a person as a circle: the pelvis, and a rim point past the head."""
 
@@ -52,20 +79,20 @@ class BlazePose:
     def __init__(self, folder: Path) -> None:
         detector, landmarks = (read_graph(folder / f) for f in (BLAZE_DETECTOR, BLAZE_LANDMARKS))
         self._detector = Network(detector, layout="NHWC", mean=127.5, scale=127.5)
-        self._landmarks = Network(landmarks, layout="NHWC", outputs=(0, 1))
+        self._landmarks = Network(landmarks, layout="NHWC", outputs=(0, 1, 3))
         self._anchors = _anchors()
 
     def find(self, picture: Pixels, look: Look, min_score: float) -> Poses:
         if look.expected is not None:
-            followed = self._measure(picture, _circle_around(look.expected), 1.0)
+            followed = self._measure(picture, _circle_around(look.expected))
             if followed.scores[0] >= max(min_score, 0.5):
                 return followed
-        proposals = self._propose(picture, look)
-        poses = Poses.joined([self._measure(picture, *proposal) for proposal in proposals])
+        circles = [circle for tile in _tiles(look) for circle in self._propose(picture, tile)]
+        poses = Poses.joined([self._measure(picture, circle) for circle in circles])
         poses = poses[poses.scores >= min_score]
-        return poses[suppress(poses.boxes, poses.scores, MAX_BODY_IOU, MAX_PEOPLE)]
+        return poses[suppress(poses.boxes, poses.scores, MAX_BODY_IOU, len(poses))]
 
-    def _propose(self, picture: Pixels, look: Look) -> list[tuple[Floats, float]]:
+    def _propose(self, picture: Pixels, look: Look) -> list[Floats]:
         zoom = look.zoom * DETECTOR_SIDE / max(look.size)
         size, angle = (DETECTOR_SIDE, DETECTOR_SIDE), look.turns * math.pi / 2
         cutout = cut_out(picture, look.centre, zoom, size, angle, fill=0)
@@ -81,23 +108,25 @@ class BlazePose:
             # Averaging the anchors that saw the same face steadies the circle.
             weights = scores * (iou(faces[[best]], faces)[0] > MAX_FACE_IOU)
             weights[best] = scores[best]
-            proposals.append((np.average(circles, 0, weights), float(scores[best])))
+            proposals.append(np.average(circles, 0, weights))
         return proposals
 
-    def _measure(self, picture: Pixels, circle: Floats, prior: float) -> Poses:
+    def _measure(self, picture: Pixels, circle: Floats) -> Poses:
         across, down = circle[1] - circle[0]
         zoom = LANDMARK_SIDE / (2 * CIRCLE_MARGIN * max(math.hypot(across, down), 1.0))
         size, upright = (LANDMARK_SIDE, LANDMARK_SIDE), math.atan2(-across, -down)
         cutout = cut_out(picture, tuple(circle[0]), zoom, size, upright, fill=0)
-        (raw,), ((presence,),) = self._landmarks.run(cutout.pixels)
+        (raw,), ((presence,),), (heatmaps,) = self._landmarks.run(cutout.pixels)
         landmarks = raw.reshape(-1, 5)[:BODY_LANDMARKS]
         points = cutout.to_picture(landmarks[:, :2])
         confidence = expit(landmarks[:, 3:]).min(axis=1)  # not hidden, and inside the crop
-        keypoints = np.column_stack([points, confidence])[COCO_LANDMARKS]
+        refined, peaks = _refine(landmarks[COCO_LANDMARKS, :2], heatmaps)
+        keypoints = np.column_stack([cutout.to_picture(refined), confidence[COCO_LANDMARKS]])
         # Landmarks stop at the eyes, so the box is widened to hold the head and the flesh.
         margin = 0.05 * LANDMARK_SIDE / zoom
         head = points[7:9].mean(axis=0)
         low = np.minimum(points.min(axis=0) - margin / 3, head - margin)
         high = np.maximum(points.max(axis=0) + margin / 3, head + margin)
-        score = presence * math.sqrt(prior)
+        # Presence alone is near 1 on furniture too. Only a real body gives sharp heatmaps.
+        score = presence * expit((peaks.mean() - EVEN_PEAK) / PEAK_SPREAD)
         return Poses(np.concatenate([low, high])[None], np.array([score]), keypoints[None])

@@ -78,7 +78,7 @@ def annotate(frame: Frame, step: Step, zones: Mapping[str, Zone]) -> Frame:
         below = top + 20 * canvas.scale / canvas.zoom
         canvas.label(text, np.array([0, below]), EVENT_COLOURS[event.kind])
         top = below
-    canvas.label(f"{frame.time_s:.1f} s", np.array([0.0, frame.size[1]]), WHITE)
+    canvas.label(f"{frame.time_s:.1f} s", np.array(frame.size, float), WHITE)
     return Frame(frame.time_s, canvas.pixels)
 
 

@@ -14,6 +14,8 @@ from lowlux.track.sightings import joint_distance
 
 MAX_COST = 2.2
 STALENESS_COST = 0.4  # someone seen a moment ago has the better claim
+UNCONFIRMED_COST = 0.4
+NO_MATCH_COST = MAX_COST + UNCONFIRMED_COST
 MAX_SIZE_RATIO = 2.2
 TOPPLED_DEG = 50
 TOPPLE_REACH = 1.0  # torsos between where someone stood and where they may lie
@@ -64,10 +66,12 @@ def associate(people: Sequence[Person], poses: Poses, time_s: float) -> list[tup
     cost[mismatch > np.log(MAX_SIZE_RATIO)] += 1
     unseen_s = np.array([[time_s - person.last_seen_s] for person in people])
     cost += STALENESS_COST * np.minimum(unseen_s, 1)
-    cost += STALENESS_COST * np.array([[not person.confirmed] for person in people])
     # A fall may pass between two sightings. The body beside them is theirs, if it is nobody else's.
     fallen = _may_have_toppled(people, poses) & (mismatch < np.log(MAX_SIZE_RATIO))
     cost[fallen] = np.minimum(cost[fallen], 0.95 * MAX_COST)
-    rows, columns = linear_sum_assignment(np.minimum(cost, MAX_COST))
+    # Between two that fit, a confirmed person comes first.
+    unconfirmed = np.array([[not person.confirmed] for person in people])
+    ranked = np.where(cost < MAX_COST, cost + UNCONFIRMED_COST * unconfirmed, NO_MATCH_COST)
+    rows, columns = linear_sum_assignment(ranked)
     pairs = zip(rows.tolist(), columns.tolist(), strict=True)
     return [pair for pair in pairs if cost[pair] < MAX_COST]

@@ -23,7 +23,6 @@ Ask = Callable[[Sequence[Look]], Seen]
 SURE_SCORE = 0.65
 BEYOND_DOUBT = 0.8
 LIFELESS_DISCOUNT = 0.75
-ALIVE_S = 1.5
 ALIVE_JOINTS = 0.6
 KNOWN_IOU = 0.5
 SWALLOWS_AREA = 2.0
@@ -48,7 +47,7 @@ class Finder:
             if not seen:
                 return known
             more = Poses.joined([usable(look, poses, frame.size) for look, poses in seen.items()])
-            return merge([known, self._weighed(more, people, time_s)])
+            return merge([known, self._weighed(more, people)])
 
         def closer(looks: Sequence[Look]) -> Seen:
             return {look: closeups.plausible(look, poses) for look, poses in ask(looks).items()}
@@ -78,7 +77,7 @@ class Finder:
             ]
         )
 
-    def _weighed(self, poses: Poses, people: Sequence[Person], time_s: float) -> Poses:
+    def _weighed(self, poses: Poses, people: Sequence[Person]) -> Poses:
         """Doubts a figure that appears where nobody was and nothing moved: it may be furniture."""
         known = np.array([person.box for person in people if person.confirmed]).reshape(-1, 4)
         unknown = ~(iou(poses.boxes, known) > KNOWN_IOU).any(axis=1)
@@ -88,7 +87,7 @@ class Finder:
         for row in np.flatnonzero(unknown & (scores < BEYOND_DOUBT)):
             joints = poses.keypoints[row, poses.keypoints[row, :, 2] >= SEEN, :2]
             reach = 0.03 * float(sides(poses.boxes[row]).max())
-            if self._motion.share_near(joints, reach, time_s - ALIVE_S) < ALIVE_JOINTS:
+            if self._motion.share_new(joints, reach) < ALIVE_JOINTS:
                 # Furniture is most often read as the huge body of someone's real head.
                 scores[row] *= LIFELESS_DISCOUNT ** (3 if swallows[row].any() else 1)
         return Poses(poses.boxes, scores, poses.keypoints)[scores >= 0.8 * MIN_SCORE]

@@ -3,10 +3,12 @@
 Movement only steers where to look and whom to believe. It never raises an alarm.
 """
 
+from collections import deque
+
 import cv2
 import numpy as np
 
-from lowlux.core.arrays import Floats, Pixels
+from lowlux.core.arrays import Flags, Floats, Pixels
 from lowlux.core.frame import Frame
 from lowlux.core.geometry import sides
 
@@ -16,6 +18,7 @@ NOISE_MARGIN = 6  # times the median change
 MIN_MOVING_PIXELS = 5
 JOIN_ACROSS = 5
 LIGHT_SWITCH_SHARE = 0.5
+LATELY_S, KEEP_EVERY_S = 3.0, 0.5
 
 
 class Motion:
@@ -25,27 +28,29 @@ class Motion:
         self._previous: Pixels = np.zeros((0, 0), np.uint8)
         self._changed_s: Floats = np.zeros((0, 0))
         self._block = 1
+        self._earlier: deque[tuple[float, Pixels]] = deque(maxlen=round(LATELY_S / KEEP_EVERY_S) + 1)
 
     def update(self, frame: Frame) -> None:
         previous, self._previous = self._previous, frame.thumbnail
         if previous.shape != frame.thumbnail.shape:
             self._changed_s = np.full(frame.thumbnail.shape, -np.inf)
             self._block = frame.thumbnail_block
-            return
-        change = cv2.absdiff(previous, frame.thumbnail)
-        moving = change > max(MIN_CHANGE, NOISE_MARGIN * float(np.median(change[::4, ::4])))
-        if moving.mean() < LIGHT_SWITCH_SHARE:
-            self._changed_s[moving] = frame.time_s
+            self._earlier.clear()
+        else:
+            self._changed_s[_differences(previous, frame.thumbnail)] = frame.time_s
+        if not self._earlier or frame.time_s - self._earlier[-1][0] >= KEEP_EVERY_S:
+            self._earlier.append((frame.time_s, frame.thumbnail))
 
     def share_in(self, box: Floats, after_s: float) -> float:
         """How much of a box has changed after that time."""
         inside = self._changed_s[self._cells(box)]
         return float((inside > after_s).mean()) if inside.size else 0.0
 
-    def share_near(self, points: Floats, reach: float, after_s: float) -> float:
-        """How many of the points have a change within reach."""
+    def share_new(self, points: Floats, reach: float) -> float:
+        """How many of the points have something within reach that was not there a while ago."""
+        new = _differences(self._earlier[0][1], self._previous)
         boxes = np.hstack([points - reach, points + reach])
-        return float(np.mean([self.share_in(box, after_s) > 0 for box in boxes]))
+        return float(np.mean([new[self._cells(box)].any() for box in boxes]))
 
     def boxes(self, after_s: float, explained: Floats) -> Floats:
         """A box around each patch that has changed after that time, outside `explained` boxes."""
@@ -63,3 +68,9 @@ class Motion:
     def _cells(self, box: Floats) -> tuple[slice, slice]:
         left, top, right, bottom = (max(int(edge / self._block), 0) for edge in box.tolist())
         return slice(top, bottom + 1), slice(left, right + 1)
+
+
+def _differences(before: Pixels, after: Pixels) -> Flags:
+    change = cv2.absdiff(before, after)
+    changed = change > max(MIN_CHANGE, NOISE_MARGIN * float(np.median(change[::4, ::4])))
+    return changed if changed.mean() < LIGHT_SWITCH_SHARE else np.zeros_like(changed)
