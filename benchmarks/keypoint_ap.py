@@ -1,6 +1,6 @@
 """Keypoint AP of `lowlux pose --json` output, or of the peer's.
 
-    lowlux pose --json --min-score 0.001 IMAGES/* | python benchmarks/keypoint_ap.py LABELS.json
+lowlux pose --json --min-score 0.001 IMAGES/* | python benchmarks/keypoint_ap.py LABELS.json
 """
 
 import contextlib

@@ -1,7 +1,7 @@
 """Ultralytics, as a speed peer and as an oracle. Runs in an environment of its own.
 
-    peer.py speed WEIGHTS JOBS.json     frames a second of its OpenVINO export
-    peer.py poses WEIGHTS SHAPE IMAGE...   JSON Lines like `lowlux pose`; SHAPE is square or fitted
+peer.py speed WEIGHTS JOBS.json     frames a second of its OpenVINO export
+peer.py poses WEIGHTS SHAPE IMAGE...   JSON Lines like `lowlux pose`; SHAPE is square or fitted
 """
 
 import contextlib
@@ -11,11 +11,13 @@ import shutil
 import sys
 import tempfile
 import time
+import warnings
 from pathlib import Path
 
 scratch = tempfile.TemporaryDirectory()
 os.environ |= {"YOLO_OFFLINE": "1", "YOLO_AUTOINSTALL": "false", "YOLO_CONFIG_DIR": scratch.name}
 os.environ["YOLO_VERBOSE"] = "false"
+warnings.simplefilter("ignore")
 sys.modules["openvino_telemetry"] = None
 
 from ultralytics import YOLO, __version__  # noqa: E402

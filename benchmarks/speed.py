@@ -19,6 +19,7 @@ from pathlib import Path
 import av
 
 from lowlux import Analyzer
+from lowlux.core.overlap import overlapped
 from lowlux.models.folder import obtain
 from lowlux.models.sources import YOLO_WEIGHTS
 from lowlux.pose.look import Look
@@ -42,11 +43,12 @@ def peer_fps(python, jobs_file):
     return result["frames"] / result["seconds"], result["version"]
 
 
-def our_fps(analyzer, clips):
+def our_fps(analyzer, clips, overlap=True):
     frames = []
     started = time.perf_counter()
-    for clip in clips:
-        list(analyzer.events(clip, progress=lambda *_: frames.append(1)))
+    jobs = (analyzer.events(clip, progress=lambda *_: frames.append(1)) for clip in clips)
+    for events in overlapped(jobs) if overlap else jobs:
+        list(events)
     return len(frames) / (time.perf_counter() - started)
 
 
@@ -83,12 +85,15 @@ def main():
     parser.add_argument("--pose", default="yolo")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--no-memory", action="store_true")
+    parser.add_argument("--one-by-one", action="store_true", help="not two files at a time")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         # First, while this process is small: a child's peak counts its parent's size at the fork.
         for seconds in () if args.no_memory else (SHORT_S, 10 * SHORT_S):
             video = repeated(args.clips[0], seconds, Path(scratch, f"{seconds}.mp4"))
-            print(f"peak memory on {seconds} s: {peak_megabytes(args.pose, video):.0f} MB", flush=True)
+            print(
+                f"peak memory on {seconds} s: {peak_megabytes(args.pose, video):.0f} MB", flush=True
+            )
         if not args.no_memory:
             print(f"peak memory on all clips: {peak_megabytes(args.pose, *args.clips):.0f} MB")
 
@@ -99,7 +104,10 @@ def main():
         with Analyzer(args.pose) as analyzer:
             our_fps(analyzer, {size: clip for clip, _, size in jobs}.values())
             for _ in range(args.rounds):
-                ours, (theirs, version) = our_fps(analyzer, args.clips), peer_fps(args.peer, jobs_file)
+                ours, (theirs, version) = (
+                    our_fps(analyzer, args.clips, not args.one_by_one),
+                    peer_fps(args.peer, jobs_file),
+                )
                 ratios.append(ours / theirs)
                 print(f"lowlux {ours:.1f} fps, Ultralytics {version} {theirs:.1f} fps", flush=True)
     print(f"median ratio: {statistics.median(ratios):.2f}")

@@ -13,8 +13,7 @@ from lowlux.pipeline import Pipeline
 from lowlux.pose.look import Look
 from lowlux.pose.queue import InferenceQueue
 from lowlux.track.sightings import MIN_SCORE
-
-FRAMES_AHEAD = 4  # surveyed early, so that the cores are busy while a frame is being judged
+from lowlux.track.survey import FRAMES_AHEAD
 
 _Started = dict[Look, Future[Poses]]
 

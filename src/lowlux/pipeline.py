@@ -14,7 +14,7 @@ class Pipeline:
     """It does no I/O, reads no clock and runs no network: it asks its driver for inference.
 
     For each frame in order, the driver calls `survey`, runs those looks, and calls `update`.
-    Surveys may run ahead of updates; that changes no result.
+    Surveys may run up to `FRAMES_AHEAD` frames ahead of updates; that changes no result.
     """
 
     def __init__(self, camera: Camera) -> None:
@@ -32,7 +32,9 @@ class Pipeline:
         floor = self._watch.floor
         poses = self._finder.find(frame, surveyed, ask, self._tracker.people, floor.suspects)
         tracks = self._tracker.update(frame.time_s, poses, floor.held)
-        return self._watch.update(frame.time_s, frame.size, tracks, self._meter.update(frame))
+        step = self._watch.update(frame.time_s, frame.size, tracks, self._meter.update(frame))
+        self._survey.advise(settled=self._finder.are_settled(self._tracker.people, floor.held))
+        return step
 
     def tick(self, time_s: float) -> Step:
         """Tells the time when no frame has come."""

@@ -19,7 +19,15 @@ FOR_EVER = 1e9
         [(0, "stand", 200), (2, "stand", 450), (2.7, "lie", 560)],
         [(0, "lie", 500, 420), (2, "lie", 500, 420), (2.5, "lie")],
     ],
-    ids=["topple", "along the view", "onto the seat", "off a chair", "by the knees", "slip", "roll"],
+    ids=[
+        "topple",
+        "along the view",
+        "onto the seat",
+        "off a chair",
+        "by the knees",
+        "slip",
+        "roll",
+    ],
 )
 def test_a_fall_is_one_event_that_says_why(keys, fps):
     (event,) = Stage(fps=fps).run(20, actor(*keys))

@@ -21,7 +21,7 @@ def test_a_spot_in_the_cutout_maps_back_to_where_it_was(zoom, angle, x, y):
 
 def test_a_turn_is_clockwise():
     picture = np.random.default_rng(0).integers(0, 255, (32, 64, 3), np.uint8)
-    look = Look.whole((64, 32), 64, turns=1)
+    look = Look((32, 16), 1, (32, 64), turns=1)
     cutout = cut_out(picture, look.centre, look.zoom, look.size, math.pi / 2, fill=0)
     assert np.array_equal(cutout.pixels, np.rot90(picture, -1))
     assert look.region == (0, 0, 64, 32)

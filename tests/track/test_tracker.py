@@ -43,7 +43,9 @@ def test_someone_far_from_a_lost_track_is_someone_else():
     assert follow(3, 10, gone, new) == [{1}, {2}]
 
 
-@pytest.mark.parametrize(("score", "frames", "confirmed"), [(0.85, 3, True), (0.85, 2, False), (0.5, 600, False)])
+@pytest.mark.parametrize(
+    ("score", "frames", "confirmed"), [(0.85, 3, True), (0.85, 2, False), (0.5, 600, False)]
+)
 def test_a_glimpse_or_a_faint_figure_is_no_person(score, frames, confirmed):
     seen, tracker = actor((0, "stand"))(0), Tracker()
     for tick in range(frames):

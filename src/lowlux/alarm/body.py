@@ -14,6 +14,7 @@ EDGE_SHARE = 0.015  # of the picture: a box this near an edge is cut by it
 SURE_ANKLE = 0.5
 LEVEL_TRUNK = 0.75  # torsos sideways from pelvis to shoulders
 STRIDING_DEG = 55
+SCRAP_HEIGHT = 1.8  # torsos
 ANKLE_HEIGHT = 0.2  # torsos above the sole
 
 
@@ -77,6 +78,11 @@ class Body:
         leg_deg = tilt_deg(self.ankles, self.knees if self.pelvis is None else self.pelvis)
         narrow = self.height > self.width
         return self.cut_aside and narrow if leg_deg is None else leg_deg < STRIDING_DEG
+
+    @property
+    def is_scrap(self) -> bool:
+        """A low shape at the picture's lower edge, whose joints mean little."""
+        return self.cut_below and self.height < max(SCRAP_HEIGHT * self.torso, self.width)
 
     @property
     def keels_over(self) -> bool:

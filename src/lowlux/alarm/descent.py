@@ -15,7 +15,7 @@ LOOK_BACK_S = 2.5  # from the end of the fastest part to now
 LEAD_IN_S = 2.5
 FEET_WEIGHT = 2  # right under a camera, a walker's head moves faster than their feet
 STRIDE_S, STAYED_WITHIN = 0.95, 1.0
-NEAR_TOP = 0.25  # torsos
+NEAR_TOP, NEAR_TOP_SHARE = 0.25, 0.22  # torsos, and of the whole drop
 UNSEEN_COUNTS_S = 0.3
 HEAD_HEIGHT = 0.5  # torsos above the shoulders
 
@@ -86,11 +86,13 @@ def latest_descent(moments: Sequence[Moment]) -> Descent | None:
 
     # It began where they were last near their highest, at most a pause or two before.
     lead_in = np.flatnonzero((times <= times[first]) & (times >= times[first] - LEAD_IN_S))
-    start = lead_in[levels[lead_in] <= levels[lead_in].min() + NEAR_TOP * torsos[first]][-1]
+    top = levels[lead_in].min()
+    near_top = top + max(NEAR_TOP * torsos[first], NEAR_TOP_SHARE * (levels[-1] - top))
+    start = lead_in[levels[lead_in] <= near_top][-1]
     return Descent(
         highest=moments[lead_in[levels[lead_in].argmin()]],
         start=moments[start],
-        drop=float((levels[-1] - levels[lead_in].min()) / torsos[first]),
+        drop=float((levels[-1] - top) / torsos[first]),
         speed=float(speeds[first, last]),
         took_s=seen_for_s(moments[start:], until_down=True),
         sank=_sank([moment.body for moment in moments], moments[first].time_s - SPAN_S),

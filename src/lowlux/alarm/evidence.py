@@ -25,6 +25,7 @@ PAST_THE_EDGE = (2.6, 2.0)
 # People who lie down on purpose go in stages. Each second past this asks for that much more speed.
 ONE_MOVEMENT_S, SPEED_PER_SECOND, MOST_EXTRA_SPEED = 1.4, 1.2, 1.6
 TOPPLE_S, TOPPLE_HIPS, MIN_STANDING_SIGHTINGS = 1.0, 0.8, 3
+CLEAR_SCORE, CLEAR_SIGHTINGS = 0.65, 3
 MIN_SINK = 0.5
 MIN_HIP_DROP = 0.25  # someone who lies back on a sofa leaves their hips where they were
 # The box must sink too, or the joints were only read the other way up.
@@ -86,7 +87,10 @@ def _toppled(history: History) -> Drop | None:
     standing = [i for i, moment in enumerate(moments) if moment.is_surely_standing]
     if end.posture is not Posture.LYING or len(standing) < MIN_STANDING_SIGHTINGS:
         return None
-    start, took_s = moments[standing[-MIN_STANDING_SIGHTINGS]].body, seen_for_s(moments[standing[-1] :])
+    start, took_s = (
+        moments[standing[-MIN_STANDING_SIGHTINGS]].body,
+        seen_for_s(moments[standing[-1] :]),
+    )
     if start.pelvis is None or end.body.pelvis is None or took_s > TOPPLE_S:
         return None
     hips_moved = math.dist(start.pelvis, end.body.pelvis) / start.torso
@@ -132,6 +136,8 @@ def drop_out_of_sight(history: History, zones: ZoneMap) -> Drop | None:
         return drop
     if all(moment.posture is Posture.STANDING for moment in list(history.moments)[-3:]):
         return None
+    if sum(moment.body.score >= CLEAR_SCORE for moment in history.moments) < CLEAR_SIGHTINGS:
+        return None  # losing a figure that was always faint says nothing
     descent = latest_descent(history.moments)
     if descent is None or not _is_no_walk(descent, history):
         return None

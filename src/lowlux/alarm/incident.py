@@ -21,7 +21,7 @@ MAX_CREDIT_S = 3.0
 MIN_SEEN_DOWN_S = 2.0  # before `person_down`, unless a fall was raised
 RISEN_FOR_S = 1.5
 RISEN_BY, MOVED_BY, CRAWLED_BY = 0.6, 1.2, 3.0  # torsos
-AS_LOW_WITHIN, SCRAP_HEIGHT = 0.35, 1.8  # torsos
+AS_LOW_WITHIN = 0.35  # torsos
 GONE_AFTER_S = 2.0
 
 
@@ -144,19 +144,22 @@ class Incident:
     def _is_as_low(self, moment: Moment) -> bool:
         """An unclear reading, of a body that was clearly down and has not come up since."""
         body, lay = moment.body, self.place.body
-        unmoved = body.top > lay.top - AS_LOW_WITHIN * lay.torso
-        if not unmoved or moment.rest_zone:
+        if moment.rest_zone:
             return False
-        # For someone who dropped out of sight, the scraps that follow are all there is.
-        scrap = body.cut_below and body.height < SCRAP_HEIGHT * body.torso
-        if not self._landing.on_floor or (self._drop and scrap):
-            return not moment.is_surely_standing
-        return self._seen_flat_s >= CLEARLY_SEEN_S and moment.posture is Posture.STOOPED
+        if self._drop and body.is_scrap:
+            return True
+        was_down = self._seen_flat_s >= CLEARLY_SEEN_S or not self._landing.on_floor
+        unmoved = body.top > lay.top - AS_LOW_WITHIN * lay.torso
+        return was_down and unmoved and moment.posture is Posture.STOOPED
 
     def _has_risen(self, moment: Moment) -> bool:
         """A body lying towards the camera can be misread as standing, but its box stays put."""
         if moment.body.score < TRUSTED_SCORE or not (moment.posture.is_up or moment.rest_zone):
             return False
+        if moment.body.is_scrap:
+            return False
+        if not self._seen_down_s:
+            return True  # they only dropped out of sight, and here they are
         # Someone lifted onto a bed counts as on the floor until they cross the zone's edge.
         before = self._lowest if moment.rest_zone else self.place
         rose = before.body.top - moment.body.top >= RISEN_BY * moment.body.torso

@@ -1,6 +1,6 @@
 """`lowlux analyze`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -8,9 +8,10 @@ import typer
 
 from lowlux.cli import options
 from lowlux.cli.event_table import print_events
-from lowlux.cli.output import complain, print_record, progress_bar, tell
+from lowlux.cli.output import complain, print_record, progress_display, progress_line, tell
 from lowlux.core.errors import InputError
 from lowlux.core.event import Event
+from lowlux.core.overlap import overlapped
 
 
 def analyze(
@@ -37,13 +38,17 @@ def analyze(
         complain(problem)
     targets = render_targets(files, render) if render else {}
     failed = bool(problems)
-    with Analyzer(pose) as analyzer:
-        for number, file in enumerate(files, 1):
-            with progress_bar(f"{number}/{len(files)} {file.name}") as progress:
-                events = analyzer.events(
+    with Analyzer(pose) as analyzer, progress_display() as display:
+
+        def events_of(number: int, file: Path) -> Iterator[Event]:
+            with progress_line(display, f"{number}/{len(files)} {file.name}") as progress:
+                yield from analyzer.events(
                     file, settings, render=targets.get(file), progress=progress
                 )
-                failed |= not report(str(file), events, as_json)
+
+        jobs = overlapped(events_of(*numbered) for numbered in enumerate(files, 1))
+        for file, events in zip(files, jobs, strict=True):
+            failed |= not report(str(file), events, as_json)
     if any(target.exists() for target in targets.values()):
         tell(f"The annotated videos are in {render}")
     raise typer.Exit(1 if failed else 0)

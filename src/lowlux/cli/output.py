@@ -46,16 +46,29 @@ def show_notices() -> None:
     logger.setLevel(logging.INFO)
 
 
-@contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[float, float | None], None]]:
-    """Gives a function that takes how much is done, and the total. Shown on a terminal only."""
+def progress_display() -> Progress:
+    """Shown on a terminal only."""
     name = TextColumn("{task.description}", markup=False)
-    with Progress(
+    return Progress(
         *(name, BarColumn(), TaskProgressColumn(), TimeRemainingColumn()),
         console=err,
         transient=True,
         redirect_stdout=out.is_terminal,
         disable=not err.is_terminal,
-    ) as bar:
-        task = bar.add_task(printable(title), total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    )
+
+
+@contextmanager
+def progress_line(display: Progress, title: str) -> Iterator[Callable[[float, float | None], None]]:
+    """Gives a function that takes how much is done, and the total."""
+    task = display.add_task(printable(title), total=None)
+    try:
+        yield lambda done, total: display.update(task, completed=done, total=total)
+    finally:
+        display.remove_task(task)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float, float | None], None]]:
+    with progress_display() as display, progress_line(display, title) as progress:
+        yield progress

@@ -44,6 +44,8 @@ def _problem(details: ErrorDetails, document: Document) -> str:
         guess = difflib.get_close_matches(key.lower(), known, n=1)
         hint = f"did you mean `{guess[0]}:`?" if guess else f"the keys are {', '.join(known)}"
         return f"{document.locate(place)}: {_path((*place[:-1], key))}: unknown key; {hint}"
+    if details["type"] == "too_long" and isinstance(place[-1], int):
+        return f"{document.locate(place)}: {_path(place)}: should be [x, y], with decimal points"
     said = details["msg"].removeprefix("Value error, ").removeprefix("Input ")
     return f"{document.locate(place)}: {_path(place)}: {WORDING.get(details['type'], said)}"
 

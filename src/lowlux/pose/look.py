@@ -27,12 +27,15 @@ class Look:
     expected: Floats | None = None
 
     @classmethod
-    def whole(cls, picture: tuple[int, int], side: int, turns: int = 0) -> "Look":
+    def whole(cls, picture: tuple[int, int], side: int) -> "Look":
         """All of a picture, with its longer side scaled to `side`."""
         zoom = side / max(picture)
         width, height = (STRIDE * math.ceil(length * zoom / STRIDE - 1e-6) for length in picture)
-        size = (height, width) if turns % 2 else (width, height)
-        return cls((picture[0] / 2, picture[1] / 2), zoom, size, turns)
+        return cls((picture[0] / 2, picture[1] / 2), zoom, (width, height))
+
+    def covers(self, picture: tuple[int, int]) -> bool:
+        left, top, right, bottom = self.region
+        return max(left, top, picture[0] - right, picture[1] - bottom) < 1
 
     @property
     def region(self) -> tuple[float, float, float, float]:

@@ -17,7 +17,10 @@ sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
 import openvino as ov  # noqa: E402
 from openvino.preprocess import PrePostProcessor  # noqa: E402
 
-MAX_SHAPES = 5  # compiled at once, per network; one camera needs four
+MAX_SHAPES = 4  # compiled at once, per network; one camera needs three
+
+# The binding sets up its NumPy types on first use, and deadlocks if two threads do so at once.
+ov.Tensor(ov.Type.u8, [1]).data  # noqa: B018
 
 _core = ov.Core()
 _SETTINGS = {
@@ -77,7 +80,7 @@ class Network:
             compiled = self._for_shape(pixels.shape)
             idle = compiled.idle_requests
             request = idle.pop() if idle else compiled.model.create_infer_request()
-        request.start_async([pixels[None], *settings])
+            request.start_async([pixels[None], *settings])
         request.wait()
         outputs = [np.array(tensor.data) for tensor in request.output_tensors]
         idle.append(request)

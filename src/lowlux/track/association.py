@@ -12,6 +12,7 @@ from lowlux.core.poses import Poses
 from lowlux.track.person import Person
 from lowlux.track.sightings import joint_distance
 
+PLAIN_IOU = 0.6
 MAX_COST = 2.2
 STALENESS_COST = 0.4  # someone seen a moment ago has the better claim
 UNCONFIRMED_COST = 0.4
@@ -57,6 +58,8 @@ def associate(people: Sequence[Person], poses: Poses, time_s: float) -> list[tup
     """Pairs of indices into `people` and `poses`."""
     if not people or not len(poses):
         return []
+    if len(people) == len(poses) == 1 and iou(people[0].box[None], poses.boxes) > PLAIN_IOU:
+        return [(0, 0)]  # the usual case, without the cost of the rest
     drifts = np.array([person.drift(time_s) for person in people])
     # Someone unseen has either gone on as before, or stopped: a falling body does, abruptly.
     cost = np.minimum(_cost_at(people, drifts, poses), _cost_at(people, 0 * drifts, poses) + 0.3)

@@ -3,7 +3,7 @@
 Pose networks learn from upright people. Turned upright, a body on the floor is found again.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -19,9 +19,9 @@ CLOSEUP_SIDE = 256
 SMALL_CLOSEUP_SIDE = 160  # for regions of up to that many pixels, where more would show no more
 MAX_AREA_SHARE = 0.45  # of a close-up, for one person
 MAX_CLOSEUPS = 8  # per frame and round; those who waited longest go first
-STILL_SHARE = 0.03  # of a box: less change than this, and another look would show the same
+STILL_SHARE = 0.05  # of a box: less change than this, and another look would show the same
 EAGER_S = 1.0  # how long someone new or lost is sought in every frame
-RECHECK_S = 0.45
+WEAKLY_SEEN_S, RECHECK_S = 0.15, 0.45
 TURN_MOVING_S, TURN_STILL_S = 0.35, 1.0
 
 
@@ -41,16 +41,18 @@ def is_still(person: Person, motion: Motion, since_s: float) -> bool:
 
 
 def needs_no_look(person: Person, motion: Motion, time_s: float) -> bool:
-    """Whether the latest close-up is recent, and nothing there has changed since."""
+    """Whether the latest good look is recent, and nothing there has changed since."""
     return time_s - person.looked_s < RECHECK_S and is_still(person, motion, person.looked_s)
 
 
-def as_last_seen(doubtful: Sequence[Person], motion: Motion, time_s: float) -> list[Look]:
-    """The first round: each person the way up that they were last seen."""
+def as_last_seen(doubtful: Mapping[Person, float], motion: Motion, time_s: float) -> list[Look]:
+    """The first round: each person the way up that they were last seen. Takes their scores."""
 
     def is_due(person: Person) -> bool:
         if time_s - person.looked_s >= RECHECK_S * (1 if person.confirmed else 2):
             return True
+        if doubtful[person] and time_s - person.looked_s < WEAKLY_SEEN_S:
+            return False
         latest_s = person.last_seen_s if person.confirmed else person.first_seen_s
         return time_s - latest_s < EAGER_S and not needs_no_look(person, motion, time_s)
 
@@ -60,14 +62,14 @@ def as_last_seen(doubtful: Sequence[Person], motion: Motion, time_s: float) -> l
     return [_look_at(person, time_s, more_turns=0) for person in chosen]
 
 
-def turned(doubtful: Sequence[Person], motion: Motion, time_s: float) -> list[Look]:
+def may_turn(person: Person, motion: Motion, time_s: float) -> bool:
+    wait_s = TURN_STILL_S if is_still(person, motion, person.turned_s) else TURN_MOVING_S
+    return person.looked_s == time_s and time_s - person.turned_s >= wait_s
+
+
+def turned(doubtful: Sequence[Person], time_s: float) -> list[Look]:
     """The second round: the other three ways up."""
-
-    def is_due(person: Person) -> bool:
-        wait_s = TURN_STILL_S if is_still(person, motion, person.turned_s) else TURN_MOVING_S
-        return person.looked_s == time_s and time_s - person.turned_s >= wait_s
-
-    chosen = sorted(filter(is_due, doubtful), key=lambda p: p.turned_s)[: MAX_CLOSEUPS // 3]
+    chosen = sorted(doubtful, key=lambda person: person.turned_s)[: MAX_CLOSEUPS // 3]
     for person in chosen:
         person.turned_s = time_s
     return [_look_at(person, time_s, more) for person in chosen for more in (1, 2, 3)]

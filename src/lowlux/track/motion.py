@@ -28,7 +28,9 @@ class Motion:
         self._previous: Pixels = np.zeros((0, 0), np.uint8)
         self._changed_s: Floats = np.zeros((0, 0))
         self._block = 1
-        self._earlier: deque[tuple[float, Pixels]] = deque(maxlen=round(LATELY_S / KEEP_EVERY_S) + 1)
+        self._earlier: deque[tuple[float, Pixels]] = deque(
+            maxlen=round(LATELY_S / KEEP_EVERY_S) + 1
+        )
 
     def update(self, frame: Frame) -> None:
         previous, self._previous = self._previous, frame.thumbnail

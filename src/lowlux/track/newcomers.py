@@ -13,7 +13,7 @@ from lowlux.track.closeups import closeup
 from lowlux.track.motion import Motion
 
 EVERY_S = 0.25
-RETRY_S = 0.7  # per place, so that a fan or a screen costs little
+RETRY_S = 1.0  # per place, so that a fan or a screen costs little
 MEMORY = 32  # places
 MIN_SIDE = 0.12  # of the picture's longer side
 

@@ -30,7 +30,8 @@ class Person:
         self.velocity: Floats = np.zeros(2)
         self.confirmed = False
         self.sought_box = box  # where to search for them, which may have left `box` behind
-        self.looked_s = self.turned_s = -np.inf  # the latest close-ups
+        self.looked_s = -np.inf  # the latest close-up, or sighting that made one needless
+        self.turned_s = -np.inf  # the latest look at them the other ways up
         self._evidence_s = 0.0
         self._sizes: deque[tuple[float, float]] = deque()
         self._filter = KeypointFilter()

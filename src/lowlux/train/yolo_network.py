@@ -1,8 +1,11 @@
 """YOLO11n-pose, defined once. Attribute names match the published checkpoint's tensors."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 
+CELL_BATCH = 5
 STRIDES = (8, 16, 32)
 BOX_CHANNELS = 4 * 16
 JOINT_CHANNELS = 17 * 3
@@ -164,15 +167,27 @@ class Head(nn.Module):
         found = []
         for index, (features, stride) in enumerate(zip(levels, STRIDES, strict=True)):
             logits = self.cv3[index](features)[0, 0]
-            # The best cell always passes, as the exporter cannot convolve an empty batch.
-            rows, columns = (logits >= min_logit.minimum(logits.max())).nonzero().unbind(1)
-            torch._check(rows.shape[0] > 0)  # type: ignore[no-untyped-call]
+            rows, columns = _best_cells(logits, min_logit)
             patches, inside = _patches(features[0], rows, columns)
             boxes = _at_centres(self.cv2[index], patches, inside)
             joints = _at_centres(self.cv4[index], patches, inside)
             cells = torch.stack([columns, rows, rows * 0 + stride], 1).float()
             found.append((cells, logits[rows, columns], boxes, joints))
         return tuple(torch.cat(parts) for parts in zip(*found, strict=True))
+
+
+def _best_cells(logits: Tensor, min_logit: Tensor) -> tuple[Tensor, Tensor]:
+    """Rows and columns of the cells that pass, and of a few more to make a round number.
+
+    The runtime builds and keeps kernels for each count that it meets, and cannot take none.
+    """
+    passing = (logits >= min_logit).sum()
+    rounded = (passing + CELL_BATCH - 1) // CELL_BATCH * CELL_BATCH
+    count = cast(int, rounded.clamp(min=1).minimum(torch.ones_like(logits).sum().long()).item())
+    torch._check(count > 0)  # type: ignore[no-untyped-call]
+    places = logits.flatten().topk(count).indices
+    rows = places // logits.shape[1]
+    return rows, places - rows * logits.shape[1]
 
 
 def _patches(features: Tensor, rows: Tensor, columns: Tensor) -> tuple[Tensor, Tensor]:
@@ -202,7 +217,7 @@ class YoloPose(nn.Module):
     """One RGB image in [0, 1] to the cells whose score logit reaches `min_logit`.
 
     A row per cell: its column, row and stride; its score logit; its box bins; its raw joints.
-    The best cell of each stride is among them, whatever its score.
+    Some cells with a lower score come too.
     """
 
     def __init__(self) -> None:

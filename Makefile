@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Provides the YOLO weights where Hugging Face cannot be reached. For tests and benchmarks only.
+TEST_MODELS := $(wildcard ../shared/tools/test-models.sh)
+
+.PHONY: demo test lint install-check
+
+demo: .venv/runtime
+	$(BIN)/lowlux demo
+
+test install-check: export LOWLUX_MODELS = $(CURDIR)/.models
+
+test: .venv/dev .models/ready
+	$(BIN)/pytest
+
+lint: .venv/dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install-check: .venv/dev .models/ready
+	.ci/install-check $(BIN)/python
+
+.venv/runtime: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/dev: .venv/runtime
+	$(BIN)/pip install --quiet torch==2.13.0 --editable '.[train,dev]'
+	touch $@
+
+# Tests whose model could not be had skip, and say so.
+.models/ready: .venv/runtime
+	$(if $(TEST_MODELS),bash $(TEST_MODELS) .models)
+	-$(BIN)/lowlux models fetch && touch $@

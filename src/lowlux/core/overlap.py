@@ -1,0 +1,44 @@
+"""Works on the next file while the current one is still going, and reports them in order."""
+
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from queue import SimpleQueue
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+# One file cannot keep the cores busy, as each close-up depends on the frame before.
+FILES_AT_ONCE = 2
+
+
+def _in_background(items: Iterable[Item]) -> Iterator[Item]:
+    """Starts on `items` now. Whatever it raises is raised in turn to the reader."""
+    passed: SimpleQueue[tuple[Item] | Exception | None] = SimpleQueue()
+
+    def produce() -> None:
+        try:
+            for item in items:
+                passed.put((item,))
+            passed.put(None)
+        except Exception as error:
+            passed.put(error)
+
+    def consume() -> Iterator[Item]:
+        while (message := passed.get()) is not None:
+            if isinstance(message, Exception):
+                raise message
+            yield message[0]
+
+    threading.Thread(target=produce, name="file").start()
+    return consume()
+
+
+def overlapped(jobs: Iterable[Iterable[Item]]) -> Iterator[Iterator[Item]]:
+    """Each job's items. Read one to its end before taking the next."""
+    running: deque[Iterator[Item]] = deque()
+    for job in jobs:
+        running.append(_in_background(job))
+        if len(running) == FILES_AT_ONCE:
+            yield running.popleft()
+    yield from running

@@ -1,0 +1,86 @@
+import cv2
+import numpy as np
+import pytest
+from support.videos import write_video
+
+from lowlux import Camera, Frame, Timers
+from lowlux.alarm.watch import Watch
+from lowlux.demo.room import draw_room
+from lowlux.light.meter import Meter
+from lowlux.video.reader import VideoFile
+
+ROOM = cv2.resize(draw_room(), (256, 144), interpolation=cv2.INTER_AREA)
+HAND = np.broadcast_to(np.linspace(60, 130, 256)[None, :, None], ROOM.shape)
+NOISE = np.random.default_rng(0)
+
+
+def live(picture, seconds):
+    noisy = picture + NOISE.normal(0, 3, (int(seconds * 5), *ROOM.shape[:2], 1))
+    return list(noisy.clip(0, 255).astype(np.uint8))
+
+
+def blind_spells(frames, wait_s=20):
+    meter, watch, events = Meter(), Watch(Camera(timers=Timers(camera_blind_s=wait_s))), {}
+    for frame in frames:
+        step = watch.update(frame.time_s, frame.size, [], meter.update(frame))
+        events |= {event.id: event for event in step.changes}
+    return list(events.values())
+
+
+def filmed(tmp_path, pictures):
+    with VideoFile(write_video(tmp_path / "a.mp4", pictures, fps=5)) as video:
+        return list(video)
+
+
+def with_lamp():
+    picture = ROOM // 30
+    return cv2.circle(picture, (60, 30), 14, (255, 255, 255), -1)
+
+
+@pytest.mark.parametrize(
+    ("cause", "spell"),
+    [
+        ("dark", lambda: live(ROOM // 30, 30)),
+        ("dark", lambda: live(with_lamp(), 30)),
+        ("dark", lambda: [ROOM * 0] * 150),
+        ("covered", lambda: live(HAND, 30)),
+        ("frozen", lambda: live(ROOM, 0.2) * 150),
+    ],
+    ids=["dark", "dark with a lamp", "black", "covered", "frozen"],
+)
+def test_each_cause_is_one_event_that_ends(tmp_path, cause, spell):
+    (event,) = blind_spells(filmed(tmp_path, live(ROOM, 4) + spell() + live(ROOM, 5)))
+    assert (event.kind, event.cause) == ("camera_blind", cause)
+    assert cause in event.reason
+    assert event.start_s == pytest.approx(4, abs=2.5)
+    assert event.raised_s - event.start_s == pytest.approx(20, abs=0.3)
+    assert event.end_s == pytest.approx(34, abs=0.5)
+
+
+@pytest.mark.parametrize("gain", [1, 0.25])
+def test_a_still_empty_room_is_not_blind(tmp_path, gain):
+    assert blind_spells(filmed(tmp_path, live(ROOM * gain, 40))) == []
+
+
+def at_five_fps(pictures):
+    return [Frame(index / 5, picture) for index, picture in enumerate(pictures)]
+
+
+def test_a_short_spell_is_not_reported_and_a_flash_is_no_recovery():
+    assert blind_spells(at_five_fps((live(ROOM // 30, 15) + live(ROOM, 3)) * 2)) == []
+    assert len(blind_spells(at_five_fps((live(ROOM // 30, 15) + live(ROOM, 1)) * 3))) == 1
+
+
+def test_a_new_cause_is_a_new_event():
+    events = blind_spells(at_five_fps(live(ROOM // 30, 7) + live(HAND, 7)), wait_s=5)
+    assert [(event.cause, event.end_s) for event in events] == [("dark", 7), ("covered", None)]
+
+
+def test_real_cameras(data):
+    def causes(name, wait_s):
+        with VideoFile(data / name) as video:
+            return [event.cause for event in blind_spells(video, wait_s)]
+
+    assert causes("lights/dark-stand.mp4", 20) == ["dark"]
+    assert causes("lights/alternating-light.h264", 2) == ["dark"] * 4
+    assert causes("falls/caucafall/s06-walk.mp4", 2) == []
