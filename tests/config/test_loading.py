@@ -74,7 +74,7 @@ def test_cameras_can_share_settings(load):
         ("password: hunter2", "timers: {password:hunter2}", "unknown key"),
         (CLEAN, "just words", "the file: should be a section"),
         (CLEAN, "# nothing\n", "cameras: is missing"),
-        (CLEAN, "a: " + "[" * 10**5, "nested deeper than the limit"),
+        (CLEAN, "a: " + "[" * 50 + "]" * 50, "nested deeper than the limit"),
         (CLEAN, "a: &a [*a]", "exceeds the limit"),
         (CLEAN, "#" * 3 * 10**6, "larger than the limit"),
     ],

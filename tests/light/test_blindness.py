@@ -52,7 +52,8 @@ def test_each_cause_is_one_event_that_ends(tmp_path, cause, spell):
     (event,) = blind_spells(filmed(tmp_path, live(ROOM, 4) + spell() + live(ROOM, 5)))
     assert (event.kind, event.cause) == ("camera_blind", cause)
     assert cause in event.reason
-    assert event.start_s == pytest.approx(4, abs=2.5)
+    # An encoder goes on refining a frozen picture for a few keyframes.
+    assert 4 <= event.start_s <= (11 if cause == "frozen" else 4)
     assert event.raised_s - event.start_s == pytest.approx(20, abs=0.3)
     assert event.end_s == pytest.approx(34, abs=0.5)
 

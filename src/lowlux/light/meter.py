@@ -35,10 +35,13 @@ class Meter:
     def __init__(self) -> None:
         self._pictures: deque[Pixels] = deque(maxlen=REMEMBERED_PICTURES)
         self._new_at_s: deque[float] = deque(maxlen=LIVE_PICTURES)
-        self._live_s = 0.0
+        self._live_s = self._previous_s = 0.0
         self._cause: Cause | None = None
 
     def update(self, frame: Frame) -> Fault | None:
+        if frame.time_s - self._previous_s >= STALE_AFTER_S:  # a gap shows nothing either way
+            self._live_s = frame.time_s
+        self._previous_s = frame.time_s
         fault = self._judge(frame)
         self._cause = fault.cause if fault else None
         return fault
