@@ -67,7 +67,7 @@ def test_cameras_can_share_settings(load):
         ("rotate: 90", "aspect: 16:0", "line 4: cameras.küche.aspect"),
         ("rotate: 90", "timers: {fall_s: 2 s}", "fall_s: should be a plain number"),
         ("rotate: 90", "rotate: 90\n    rotate: 0", "line 5: rotate is given twice"),
-        ("    rotate", "\trotate", "not valid YAML"),
+        ("    rotate", "\trotate", "use spaces, not tabs"),
         ("hunter2", "*hunter2", "line 3: not valid YAML"),
         ("hunter2", "[hunter2", "not valid YAML"),
         ("hunter2", "[hunter2]", "cameras.küche.password"),

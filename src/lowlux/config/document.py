@@ -11,6 +11,11 @@ from lowlux.core.errors import ConfigError
 
 MAX_DEPTH = 16
 MAX_VALUES = 500_000  # aliases count each time they are used
+HINTS = {
+    "\t": "use spaces, not tabs",
+    "\N{NO-BREAK SPACE}": "there is a non-breaking space here",
+    "```": "remove the ``` lines",
+}
 NOTHING = {"", "~", "null", "Null", "NULL"}
 
 Place = tuple[str | int, ...]
@@ -28,7 +33,9 @@ class Document:
             # Neither the line nor anything quoted from it is shown: it may hold a password.
             problem = re.sub(r" ?'[^']{2,}'", "", error.problem or "")
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise self._error(line, f"not valid YAML: {problem}") from None
+            nearby = "".join(text.splitlines()[max(line - 2, 0) : line])
+            hints = [hint for character, hint in HINTS.items() if character in nearby]
+            raise self._error(line, "; ".join([f"not valid YAML: {problem}", *hints])) from None
         except yaml.YAMLError:
             raise ConfigError(f"{name}: not a YAML text file") from None
         self.data = {} if root is None else self._plain(root, ())
