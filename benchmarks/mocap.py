@@ -69,7 +69,7 @@ def raises_fall(job):
     tracker, watch, focal_px = Tracker(), Watch(Camera()), rng.uniform(380, 600)
     for time_s in np.arange(0, STILL_BEFORE_S + len(joints) / TAKE_FPS + STILL_AFTER_S, 1 / FPS):
         now = joints[np.clip(round((time_s - STILL_BEFORE_S) * TAKE_FPS), 0, len(joints) - 1)]
-        tracks = tracker.update(time_s, sighting(now, *view, focal_px, rng), watch.floor.held)
+        tracks = tracker.update(time_s, sighting(now, *view, focal_px, rng), watch.held)
         if any(event.kind == "fall" for event in watch.update(time_s, PICTURE, tracks).changes):
             return True
     return False

@@ -29,11 +29,11 @@ class Pipeline:
 
     def update(self, frame: Frame, surveyed: Seen, ask: Ask) -> Step:
         """`ask` runs further looks at this frame, and returns what each found."""
-        floor = self._watch.floor
-        poses = self._finder.find(frame, surveyed, ask, self._tracker.people, floor.suspects)
-        tracks = self._tracker.update(frame.time_s, poses, floor.held)
-        step = self._watch.update(frame.time_s, frame.size, tracks, self._meter.update(frame))
-        self._survey.advise(settled=self._finder.are_settled(self._tracker.people, floor.held))
+        watch = self._watch
+        poses = self._finder.find(frame, surveyed, ask, self._tracker.people, watch.suspects)
+        tracks = self._tracker.update(frame.time_s, poses, watch.held)
+        step = watch.update(frame.time_s, frame.size, tracks, self._meter.update(frame))
+        self._survey.advise(settled=self._finder.are_settled(self._tracker.people, watch.down))
         return step
 
     def tick(self, time_s: float) -> Step:

@@ -147,4 +147,49 @@ def test_memory_is_bounded_however_many_come_and_go():
     assert kinds(events) == ["fall"] * 30
     assert not stage.tracker.people
     assert not stage.step.open_events
-    assert not stage.watch.floor.suspects
+    assert not stage.watch.suspects
+
+
+@pytest.mark.parametrize(
+    ("keys", "unseen"),
+    [
+        ([(13, "all fours", 350), (16, "all fours", 350), (17, "stand", 350)], ()),
+        ([(13, "floor", 450), (16, "floor", 450), (17, "stand", 350)], ()),
+        ([(17, "stand", 350)], [(12, 15.5)]),
+    ],
+    ids=["kneels over them", "sits beside them", "is lost too"],
+)
+def test_a_helper_who_hides_them_and_leaves_ends_nothing(keys, unseen):
+    arrives = [(8, "stand", 1050), (11, "stand", 350)]
+    helper = actor(*arrives, *keys, (21, "stand", 1100), unseen=unseen)
+    events = Stage().run(40, actor(*FALL, unseen=[(11, FOR_EVER)]), helper)
+    assert [(e.kind, e.end_s) for e in events] == [("fall", None), ("person_down", None)]
+
+
+def test_someone_who_got_up_unseen_is_not_left_on_the_floor():
+    keys = [(0, "stand"), (2, "stand"), (5, "kneel"), (8, "floor"), (12, "floor")]
+    assert Stage().run(45, actor(*keys, (13, "stand", 560), unseen=[(11, 13)])) == []
+
+
+def test_rising_and_leaving_by_an_inner_door_ends_it():
+    keys = [*FALL, (6, "lie"), (7, "stand"), (8, "stand", 620)]
+    (event,) = Stage().run(40, actor(*keys, unseen=[(8, FOR_EVER)]))
+    assert event.end_s == pytest.approx(10, abs=0.5)
+
+
+def test_a_much_later_fall_on_the_spot_replaces_an_unseen_one():
+    again = [(45, "stand", 980), (49, "stand"), (51, "stand"), (51.7, "lie"), (58, "lie")]
+    later = actor(*again, (60, "stand"), (64, "stand", 1100))
+    events = Stage().run(95, actor(*FALL, unseen=[(5, FOR_EVER)]), later)
+    assert kinds(events) == ["fall", "person_down", "fall"]
+    assert events[2].raised_s <= events[0].end_s < events[2].end_s
+
+
+def test_time_spent_scrubbing_does_not_count_as_down():
+    keys = [(0, "stand"), (2, "stand"), (5, "all fours"), (45, "all fours"), (48, "floor", 640)]
+    assert Stage().run(60, actor(*keys)) == []
+
+
+def test_person_down_is_on_time_at_any_frame_rate():
+    (event,) = Stage(fps=0.5).run(70, actor((0, "lie")))
+    assert event.raised_s == pytest.approx(32, abs=2)

@@ -50,3 +50,8 @@ def test_a_fall_in_the_zone_raises_both_and_both_stay_open():
     keys = [(0, "stand", 650), (2, "stand", 650), (2.7, "lie", 650)]
     events = Stage(ZONES).run(25, actor(*keys, unseen=[(6, 99)]))
     assert [(e.kind, e.end_s) for e in events] == [("trespass", None), ("fall", None)]
+
+
+def test_a_second_intruder_is_not_taken_for_one_who_is_hidden():
+    hidden = actor((0, "stand", 550), unseen=[(5, 99)])
+    assert len(Stage(ZONES).run(12, hidden, actor((6, "stand", 900), (9, "stand", 650)))) == 2

@@ -56,3 +56,32 @@ def test_ignore_hides_what_lives_there():
 def test_ignore_does_not_hide_someone_who_falls_into_it(renumber_at_s):
     stage = Stage({"rug": rectangle("ignore", 280, 420, 480, 560)}, renumber_at_s=renumber_at_s)
     assert kinds(stage.run(40, actor(*FALL))) == ["fall", "person_down"]
+
+
+TALL_BED = {"bed": rectangle("rest", 280, 350, 560, 460)}
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        [(0, "stand", 520), (3, "stand", 520), (3.45, "floor", 520)],
+        [(0, "lie", 520, 420), (3, "lie", 520, 420), (4, "floor", 520)],
+        [(0, "lie", 520, 420), (3, "lie", 520, 420), (4, "lie", 520), (9, "floor", 520)],
+    ],
+    ids=["falls", "slides out", "falls out and sits up"],
+)
+def test_sitting_on_the_floor_against_the_bed_is_not_resting(keys):
+    events = Stage(TALL_BED).run(40, actor(*keys))
+    assert [(e.kind, e.end_s) for e in events] == [("fall", None), ("person_down", None)]
+
+
+def test_kneeling_in_front_of_the_bed_is_no_fall_out_of_it():
+    keys = [(0, "stand", 450), (2, "stand", 450), (5, "kneel", 420), (8, "kneel", 420)]
+    searching = actor(*keys, (10, "all fours", 400), (15, "all fours", 400), (17, "stand", 400))
+    assert Stage(TALL_BED).run(20, searching) == []
+
+
+def test_a_visitor_who_is_lost_for_a_while_in_an_ignore_zone_still_counts():
+    keys = [(0, "stand", 900), (4, "stand", 560), (12, "stand", 560), (12.6, "lie", 560)]
+    stage = Stage({"coats": rectangle("ignore", 380, 300, 620, 520)})
+    assert kinds(stage.run(20, actor(*keys, unseen=[(5, 9)]))) == ["fall"]

@@ -85,3 +85,10 @@ def test_real_cameras(data):
     assert causes("lights/dark-stand.mp4", 20) == ["dark"]
     assert causes("lights/alternating-light.h264", 2) == ["dark"] * 4
     assert causes("falls/caucafall/s06-walk.mp4", 2) == []
+
+
+def test_an_outage_is_reported_although_it_was_already_dark():
+    watch, meter = Watch(Camera()), Meter()
+    for frame in at_five_fps(live(ROOM // 30, 25)):
+        watch.update(frame.time_s, frame.size, [], meter.update(frame))
+    assert [event.cause for event in watch.tick(45).open_events] == ["offline"]

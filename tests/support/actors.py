@@ -93,7 +93,7 @@ class Stage:
             poses = Poses.joined([poses_at(time_s) for poses_at in actors])
             noise = jitter.normal(0, (2, 2, 0), poses.keypoints.shape)
             poses = replace(poses, keypoints=poses.keypoints + noise)
-            tracks = self.tracker.update(time_s, poses, self.watch.floor.held)
+            tracks = self.tracker.update(time_s, poses, self.watch.held)
             self.step = self.watch.update(time_s, PICTURE, tracks)
             events |= {event.id: event for event in self.step.changes}
         return list(events.values())

@@ -108,6 +108,7 @@ def test_fps_setting_mends_a_raw_stream(tmp_path):
         ("a.mp4", {"muxing": {"movflags": "faststart"}}),
         ("a.mp4", {"muxing": {"movflags": "frag_keyframe+empty_moov"}}),
         ("a.mkv", {}),
+        ("a.mkv", {"stamps_s": np.arange(100) / 10 + 1000}),
         ("a.avi", {"codec": "mjpeg", "pix_fmt": "yuvj420p"}),
         ("a.ts", {}),
         ("a.h264", {}),

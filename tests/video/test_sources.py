@@ -25,3 +25,12 @@ def test_a_folder_without_videos_is_a_problem(tmp_path):
 def test_videos_of_one_name_get_different_renders():
     videos = [Path(name) for name in ("x/a.mp4", "y/a.mp4", "A.mkv", "a.2.mp4")]
     assert len({str(path).lower() for path in render_targets(videos, Path("out")).values()}) == 4
+
+
+def test_links_are_followed_once(tmp_path):
+    for name in ("site", "disk"):
+        (tmp_path / name).mkdir()
+    video = write_video(tmp_path / "disk/a.mp4", marked_pictures(2))
+    (tmp_path / "site/more").symlink_to(tmp_path / "disk")
+    (tmp_path / "disk/back").symlink_to(tmp_path / "site")
+    assert find_videos([tmp_path / "site", video]) == ([tmp_path / "site/more/a.mp4"], [])

@@ -24,7 +24,7 @@ class BlindWatch:
         if self._blind_since_s is None:
             self._blind_since_s = fault.since_s
         if fault.cause != self._cause:
-            self._cause, self._cause_since_s = fault.cause, time_s
+            self._cause, self._cause_since_s = fault.cause, max(fault.since_s, self._cause_since_s)
         # A new cause is new news: a dark room must not hide a camera that has since died.
         since_s = self._cause_since_s if self._raised else self._blind_since_s
         if time_s - since_s < self._wait_s or (self._raised and self._raised[1] == fault.cause):

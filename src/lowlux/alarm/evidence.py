@@ -72,7 +72,7 @@ def _off_the_bed(history: History) -> Drop | None:
     if drop < OFF_THE_BED:
         return None
     words = f"dropped {drop:.1f} torso lengths out of the rest zone {rested.rest_zone}"
-    return Drop(rested.time_s, words, drop / OFF_THE_BED)
+    return Drop(rested.time_s, words, drop / OFF_THE_BED, frozenset({Posture.SPRAWLED}))
 
 
 def drop_to_floor(history: History) -> Drop | None:

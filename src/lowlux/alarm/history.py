@@ -11,6 +11,8 @@ from lowlux.alarm.zones import ZoneMap
 WINDOW_S = 5.0
 TRUSTED_SCORE = 0.5
 STANDING_MEMORY_S = 0.7
+SETTLED_S = 0.6
+LEVEL_THIGH = 0.5  # torsos from hips down to knees
 REST_MARGIN, SAME_FOOTING = 0.1, 0.4  # torsos
 
 
@@ -57,7 +59,7 @@ class History:
 
     def add(self, body: Body, zones: ZoneMap) -> None:
         posture = read_posture(body, self.stood)
-        rest_zone = zones.find("rest", body.middle, REST_MARGIN * body.torso)
+        rest_zone = _rest_zone(body, zones)
         moment = Moment(body, posture, describe(posture, body, self.stood), rest_zone)
         self.moments.append(moment)
         while self.moments[0].time_s < body.time_s - WINDOW_S:
@@ -65,7 +67,7 @@ class History:
         if moment.is_surely_standing:
             self._note_standing(body)
             self.rested = None
-        elif rest_zone and _is_settled(moment, zones):
+        elif all(_is_settled(m) for m in self.moments if m.time_s > body.time_s - SETTLED_S):
             self.rested = moment
 
     def continue_from(self, earlier: "History") -> None:
@@ -82,8 +84,19 @@ class History:
         self.stood = body
 
 
-def _is_settled(moment: Moment, zones: ZoneMap) -> bool:
-    """On the bed, rather than bending in front of it."""
-    hips = moment.body.pelvis
-    sits = moment.posture is Posture.UPRIGHT and hips is not None and zones.find("rest", hips)
-    return moment.posture.is_down or bool(sits)
+def _rest_zone(body: Body, zones: ZoneMap) -> str | None:
+    """The trunk of someone who sits on the floor against a bed covers it too. Their hips don't."""
+    margin = REST_MARGIN * body.torso
+    if body.pelvis is not None and not zones.find("rest", body.pelvis, margin):
+        return None
+    return zones.find("rest", body.middle, margin)
+
+
+def _is_settled(moment: Moment) -> bool:
+    """On the bed, rather than bending or kneeling in front of it."""
+    body = moment.body
+    if moment.rest_zone is None or moment.posture is Posture.SPRAWLED:
+        return False
+    if moment.posture is Posture.UPRIGHT and body.pelvis is not None and body.knees is not None:
+        return bool(body.knees[1] - body.pelvis[1] < LEVEL_THIGH * body.torso)
+    return moment.posture.is_down

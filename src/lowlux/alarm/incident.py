@@ -31,6 +31,8 @@ class Incident:
     Attributes:
         place: The latest moment on the floor.
         latest: The latest moment of any kind.
+        helpers: Tracks that were seen up while this person was seen down.
+        helper_hidden: One of them has vanished at the place.
         is_over: Nothing came of it, or the person was seen to rise or leave.
     """
 
@@ -40,7 +42,9 @@ class Incident:
     def __init__(self, track: int, moment: Moment, drop: Drop | None, timers: Timers) -> None:
         self.track = track
         self.place = self.latest = self._landing = self._lowest = moment
-        self.is_over = False
+        self.start_s = self._time_s = moment.time_s
+        self.helpers: set[int] = set()
+        self.helper_hidden = self.is_over = False
         self._timers = timers
         self._events: dict[Kind, int] = {}
         self._elapsed_s = self._credit_s = self._risen_s = 0.0
@@ -51,6 +55,10 @@ class Incident:
     def is_raised(self) -> bool:
         return bool(self._events)
 
+    @property
+    def has_fallen(self) -> bool:
+        return "fall" in self._events
+
     def see(self, history: History, step_s: float) -> None:
         moment = self.latest = history.latest
         if self._drop and moment.time_s > self._drop_expires_s:
@@ -58,8 +66,7 @@ class Incident:
         if moment.on_floor:
             self.place, self._risen_s = moment, 0.0
             self._lowest = max(self._lowest, moment, key=lambda low: low.body.middle[1])
-            # Scrubbing a floor is no emergency. Hands and knees count only after a drop.
-            if self._drop or moment.posture is not Posture.SPRAWLED:
+            if not self._is_scrubbing:
                 self._seen_down_s += step_s
             if moment.posture not in UNCLEAR_POSTURES:
                 self._seen_flat_s += step_s
@@ -89,9 +96,9 @@ class Incident:
             return
         way_out = body.at_edge or is_in_exit(body, zones)
         crawled = _torsos_between(self._landing, self.latest) >= CRAWLED_BY
-        walked = self._risen_s > 0 and self._has_risen(self.latest)
+        walked = self._has_risen(self.latest) and (way_out or self._risen_s >= RISEN_FOR_S / 2)
         glimpse = self._drop is None and self._seen_down_s < self._needed_seen_s
-        self.is_over |= (way_out and (crawled or walked)) or (glimpse and not self.is_raised)
+        self.is_over |= (way_out and crawled) or walked or (glimpse and not self.is_raised)
 
     def report(self, time_s: float, zones: ZoneMap, ledger: Ledger) -> None:
         """Raises the events that are due, or ends them all."""
@@ -99,17 +106,24 @@ class Incident:
             for id in self._events.values():
                 ledger.close(id, time_s)
             return
-        if self._drop and "fall" not in self._events and self._since_drop_s >= self._timers.fall_s:
+        self._elapsed_s += 0 if self._is_scrubbing else time_s - self._time_s
+        self._time_s = time_s
+        if self._drop and not self.has_fallen and self._since_drop_s >= self._timers.fall_s:
             strength = self._drop.strength * (1 if self._seen_down_s >= CLEARLY_SEEN_S else 0.75)
             reason = f"{self._drop.words}, then {self._state_words(time_s)}"
             self._raise("fall", self._drop.start_s, time_s, strength, reason, zones, ledger)
-        proven = "fall" in self._events or self._seen_down_s >= self._needed_seen_s
+        proven = self.has_fallen or self._seen_down_s >= self._needed_seen_s
         due = self._elapsed_s >= self._timers.person_down_s and self._credit_s > 0
         if "person_down" not in self._events and proven and due:
             strength = 1 + 2 * self._seen_down_s / max(self._elapsed_s, 1)
             reason = f"on the floor for {self._elapsed_s:.0f} s, {self._state_words(time_s)}"
-            start_s = self._landing.time_s
-            self._raise("person_down", start_s, time_s, strength, reason, zones, ledger)
+            self._raise("person_down", self.start_s, time_s, strength, reason, zones, ledger)
+
+    @property
+    def _is_scrubbing(self) -> bool:
+        """Hands and knees are no emergency, unless a drop or a spell of lying came first."""
+        lay_first = self._drop or self.has_fallen or self._seen_flat_s >= self._needed_seen_s
+        return self.place.posture is Posture.SPRAWLED and not lay_first
 
     @property
     def _needed_seen_s(self) -> float:
@@ -133,8 +147,7 @@ class Incident:
         )
 
     def _count(self, step_s: float, weight: float, confirms_drop: bool = False) -> None:
-        self._elapsed_s += step_s
-        if "fall" in self._events:
+        if self.has_fallen:
             weight = 1  # only rising undoes a fall
         self._credit_s = min(self._credit_s + weight * step_s, MAX_CREDIT_S)
         if confirms_drop or weight < 0:

@@ -94,7 +94,8 @@ def _is_continued_by(stay: _Stay, track: Track, body: Body) -> bool:
     distance = np.hypot(*(body.ground - stay.inside.ground)) / body.torso
     if stay.left:
         return bool(unseen_s < HANDOVER_S / 2 and distance < LEAVE_MARGIN)  # two ids were swapped
-    is_new = track.first_seen_s >= stay.inside.time_s - HANDOVER_S
+    # A track that was seen walking up to the zone is someone else.
+    is_new = track.first_seen_s >= body.time_s - HANDOVER_S and unseen_s <= HIDDEN_S
     # Someone who comes in from the picture's edge did not get there unseen from inside it.
     reach = REACH if body.at_edge else min(REACH + REACH_PER_SECOND * unseen_s, MAX_REACH)
     return bool(is_new and distance < reach)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lowlux.alarm.blind import BlindWatch
 from lowlux.alarm.body import measure
+from lowlux.alarm.cast import Cast
 from lowlux.alarm.floor import MAX_STEP_S, FloorWatch
 from lowlux.alarm.ignored import Ignored
 from lowlux.alarm.ledger import Ledger
@@ -42,8 +43,24 @@ class Watch:
         self._ignored = Ignored()
         self._trespass = TrespassWatch(camera.timers)
         self._blind = BlindWatch(camera.timers.camera_blind_s)
-        self.floor = FloorWatch(camera.timers)
+        self._cast = Cast()
+        self._floor = FloorWatch(self._cast, camera.timers)
         self._frame_s = 0.0
+
+    @property
+    def held(self) -> set[int]:
+        """The tracks that the tracker must keep although they are unseen."""
+        return self._floor.held | self._ignored.held
+
+    @property
+    def down(self) -> set[int]:
+        """The tracks that are on the floor or in a rest zone."""
+        return self._floor.held
+
+    @property
+    def suspects(self) -> set[int]:
+        """The tracks that may be down, or on their way there."""
+        return self._floor.suspects
 
     def update(
         self,
@@ -58,10 +75,10 @@ class Watch:
         step_s, self._frame_s = min(time_s - self._frame_s, MAX_STEP_S), time_s
         bodies = {t.id: measure(t, picture) for t in tracks if t.last_seen_s == time_s}
 
-        for old, new in self.floor.observe(time_s, tracks, bodies, zones):
+        for old, new in self._cast.observe(time_s, tracks, bodies, zones):
             self._ignored.pass_on(old, new)
-        counted = self._ignored.counted(tracks, zones)
-        self.floor.judge(step_s, counted, zones, ledger)
+        counted = self._ignored.counted(time_s, tracks, zones)
+        self._floor.update(step_s, counted, zones, ledger)
         self._trespass.update(time_s, tracks, bodies, counted, zones, ledger)
         self._blind.update(time_s, fault, ledger)
         return self._step(time_s, tuple(track for track in tracks if track.id in counted))
@@ -74,5 +91,7 @@ class Watch:
         return self._step(time_s, ())
 
     def _step(self, time_s: float, tracks: tuple[Track, ...]) -> Step:
-        postures = {track.id: self.floor.posture_of(track.id) for track in tracks}
+        postures = {
+            track.id: str(self._cast.histories[track.id].latest.posture) for track in tracks
+        }
         return Step(time_s, tracks, postures, self._ledger.take_changes(), self._ledger.open_events)

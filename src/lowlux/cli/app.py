@@ -44,3 +44,6 @@ def main() -> None:
     except LowluxError as error:
         complain(error)
         sys.exit(2 if isinstance(error, ConfigError) else 1)
+    except OSError as error:  # such as standard output on a full disk
+        complain(error)
+        sys.exit(1)

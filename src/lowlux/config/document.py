@@ -15,10 +15,16 @@ HINTS = {
     "\t": "use spaces, not tabs",
     "\N{NO-BREAK SPACE}": "there is a non-breaking space here",
     "```": "remove the ``` lines",
+    "${": "put a value with ${ in quotes",
+    ": @": "put a value that starts with @ in quotes",
 }
 NOTHING = {"", "~", "null", "Null", "NULL"}
 
 Place = tuple[str | int, ...]
+
+
+def _folded(place: Place) -> Place:
+    return tuple(part.lower() if isinstance(part, str) else part for part in place)
 
 
 class Document:
@@ -31,7 +37,7 @@ class Document:
             root = yaml.compose(text, yaml.CBaseLoader)
         except yaml.MarkedYAMLError as error:
             # Neither the line nor anything quoted from it is shown: it may hold a password.
-            problem = re.sub(r" ?'[^']{2,}'", "", error.problem or "")
+            problem = re.sub(r" '\w[^']+'", "", error.problem or "").removeprefix("but ")
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             nearby = "".join(text.splitlines()[max(line - 2, 0) : line])
             hints = [hint for character, hint in HINTS.items() if character in nearby]
@@ -42,9 +48,9 @@ class Document:
 
     def locate(self, place: Place) -> str:
         """The file and line of a value, or of the nearest section around it."""
-        while place not in self._lines:
+        while _folded(place) not in self._lines:
             place = place[:-1]
-        return f"{self._name}, line {self._lines[place]}"
+        return f"{self._name}, line {self._lines[_folded(place)]}"
 
     def _error(self, line: int, problem: str) -> ConfigError:
         return ConfigError(f"{self._name}, line {line}: {problem}")
@@ -63,7 +69,7 @@ class Document:
         if self._values > MAX_VALUES or depth > MAX_DEPTH:
             limits = f"{MAX_VALUES:,} values or {MAX_DEPTH} levels"
             raise ConfigError(f"{self._name}: with its aliases it exceeds the limit of {limits}")
-        self._lines.setdefault(place, node.start_mark.line + 1)
+        self._lines.setdefault(_folded(place), node.start_mark.line + 1)
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, place, depth + 1)
         if isinstance(node, yaml.SequenceNode):
@@ -80,6 +86,10 @@ class Document:
                 raise self._error(
                     line, "a key must be plain text; put values with { or [ in quotes"
                 )
+            if node.flow_style and "password" in map(str.lower, own) and value_node.value == "":
+                raise self._error(line, "put a password that holds a comma in quotes")
+            if "://" in key:
+                raise self._error(line, "an address belongs after `url:`, under a camera's name")
             if key in own:
                 raise self._error(line, f"{key} is given twice; one would be lost")
             if key == "<<":
@@ -89,6 +99,6 @@ class Document:
                         raise self._error(line, "<< takes a mapping, or a list of them")
                     merged = source | merged
             else:
-                self._lines[*place, key] = line
+                self._lines[_folded((*place, key))] = line
                 own[key] = self._plain(value_node, (*place, key), depth)
         return merged | own

@@ -44,6 +44,8 @@ class Meter:
         self._previous_s = frame.time_s
         fault = self._judge(frame)
         self._cause = fault.cause if fault else None
+        if self._cause in ("dark", "covered"):  # such pictures repeat without being frozen
+            self._live_s = frame.time_s
         return fault
 
     def _judge(self, frame: Frame) -> Fault | None:

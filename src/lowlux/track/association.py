@@ -15,10 +15,11 @@ from lowlux.track.sightings import joint_distance
 PLAIN_IOU = 0.6
 MAX_COST = 2.2
 STALENESS_COST = 0.4  # someone seen a moment ago has the better claim
+LONG_UNSEEN_S = 5.0
 UNCONFIRMED_COST = 0.4
 NO_MATCH_COST = MAX_COST + UNCONFIRMED_COST
 MAX_SIZE_RATIO = 2.2
-TOPPLED_DEG = 50
+TOPPLED_DEG = 35
 TOPPLE_REACH = 1.0  # torsos between where someone stood and where they may lie
 
 
@@ -74,7 +75,10 @@ def associate(people: Sequence[Person], poses: Poses, time_s: float) -> list[tup
     cost[fallen] = np.minimum(cost[fallen], 0.95 * MAX_COST)
     # Between two that fit, a confirmed person comes first.
     unconfirmed = np.array([[not person.confirmed] for person in people])
-    ranked = np.where(cost < MAX_COST, cost + UNCONFIRMED_COST * unconfirmed, NO_MATCH_COST)
+    ranked = cost + UNCONFIRMED_COST * unconfirmed
+    # Someone long unseen only gets a sighting that nobody in view can be.
+    ranked = np.where(unseen_s > LONG_UNSEEN_S, NO_MATCH_COST - (MAX_COST - cost) / 100, ranked)
+    ranked[cost >= MAX_COST] = NO_MATCH_COST
     rows, columns = linear_sum_assignment(ranked)
     pairs = zip(rows.tolist(), columns.tolist(), strict=True)
     return [pair for pair in pairs if cost[pair] < MAX_COST]

@@ -88,7 +88,16 @@ class VideoFile:
         """What the header claims, if anything."""
         if self._container.format.name == "avi":  # FFmpeg shortens its guess to fit a cut file
             return float(self._stream.frames * (self._stream.time_base or 0)) or None
-        return self._container.duration / av.time_base if self._container.duration else None
+        if not self._container.duration:
+            return None
+        duration_s = self._container.duration / av.time_base
+        return duration_s - self._skipped_s if duration_s > self._skipped_s else duration_s
+
+    @property
+    def _skipped_s(self) -> float:
+        """Matroska states when the last frame ends, not how long after the first that is."""
+        is_matroska = self._container.format.name.startswith("matroska")
+        return (self._container.start_time or 0) / av.time_base if is_matroska else 0.0
 
     def __iter__(self) -> Iterator[Frame]:
         sampler = Sampler()
@@ -133,7 +142,7 @@ class VideoFile:
                 stamp = packet.dts if packet.pts is None else packet.pts
                 if stamp is not None and packet.time_base:
                     end_s = float((stamp + (packet.duration or 0)) * packet.time_base)
-                    self._reached_s = max(self._reached_s, end_s)
+                    self._reached_s = max(self._reached_s, end_s - self._skipped_s)
                 if packet.stream.index == self._stream.index:
                     # In the middle of a file this flag also marks where recordings were joined.
                     self._ends_torn = packet.is_corrupt if packet.size else self._ends_torn

@@ -40,7 +40,10 @@ def _videos_under(folder: Path, problems: list[InputError]) -> list[Path]:
         problems.append(InputError(f"{error.filename}: {describe(error)}"))
 
     files: list[Path] = []
-    for parent, folders, names in os.walk(folder, onerror=note):
+    visited: set[str] = set()  # links may form a loop
+    for parent, folders, names in os.walk(folder, onerror=note, followlinks=True):
+        visited.add(os.path.realpath(parent))
+        folders[:] = [f for f in folders if os.path.realpath(Path(parent, f)) not in visited]
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         files += [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
     videos = list(filter(_is_video, files))
@@ -59,7 +62,10 @@ def find_videos(paths: Iterable[Path]) -> tuple[list[Path], list[InputError]]:
     for path in paths:
         is_folder = os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises on an overlong name
         videos += _videos_under(path, problems) if is_folder else [path]
-    return list(dict.fromkeys(videos)), problems
+    unique: dict[str, Path] = {}
+    for video in videos:
+        unique.setdefault(os.path.realpath(video), video)
+    return list(unique.values()), problems
 
 
 def render_targets(videos: Iterable[Path], folder: Path) -> dict[Path, Path]:
