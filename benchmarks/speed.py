@@ -97,6 +97,9 @@ def main():
         if not args.no_memory:
             print(f"peak memory on all clips: {peak_megabytes(args.pose, *args.clips):.0f} MB")
 
+        if not args.rounds:
+            return
+
         jobs = [peer_job(clip) for clip in args.clips]
         jobs_file = Path(scratch, "jobs.json")
         jobs_file.write_text(json.dumps(jobs))
