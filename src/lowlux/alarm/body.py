@@ -66,6 +66,11 @@ class Body:
         return (self.pelvis + self.shoulders) / 2
 
     @property
+    def feet(self) -> Floats | None:
+        """The ankles, or else the knees."""
+        return self.knees if self.ankles is None else self.ankles
+
+    @property
     def trunk_deg(self) -> float | None:
         """The trunk's angle from upright, 0 to 180."""
         return tilt_deg(self.pelvis, self.shoulders)

@@ -9,6 +9,7 @@ from lowlux.core.geometry import containment, gap
 from lowlux.core.track import Track
 
 VANISHED_S = 0.45
+HANDOVER_S = 0.7  # how long two tracks of one person may overlap in time
 SAME_PLACE = 0.6  # the share of the smaller box that lies in the larger
 BODY_LENGTH = 3.0  # torsos
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lowlux.alarm.body import Body
 from lowlux.alarm.descent import Descent, latest_descent, seen_for_s
-from lowlux.alarm.history import History
+from lowlux.alarm.history import CLEAR_SCORE, History
 from lowlux.alarm.posture import Posture
 from lowlux.alarm.zones import ZoneMap
 
@@ -25,7 +25,7 @@ PAST_THE_EDGE = (2.6, 2.0)
 # People who lie down on purpose go in stages. Each second past this asks for that much more speed.
 ONE_MOVEMENT_S, SPEED_PER_SECOND, MOST_EXTRA_SPEED = 1.4, 1.2, 1.6
 TOPPLE_S, TOPPLE_HIPS, MIN_STANDING_SIGHTINGS = 1.0, 0.8, 3
-CLEAR_SCORE, CLEAR_SIGHTINGS = 0.65, 3
+CLEAR_SIGHTINGS = 3
 MIN_SINK = 0.5
 MIN_HIP_DROP = 0.25  # someone who lies back on a sofa leaves their hips where they were
 # The box must sink too, or the joints were only read the other way up.
@@ -77,8 +77,7 @@ def _off_the_bed(history: History) -> Drop | None:
 
 def drop_to_floor(history: History) -> Drop | None:
     """For someone who is now seen on the floor."""
-    drops = (_off_the_bed(history), _dropped(history), _toppled(history))
-    return next(filter(None, drops), None)
+    return _off_the_bed(history) or _dropped(history) or _toppled(history)
 
 
 def _toppled(history: History) -> Drop | None:
@@ -87,10 +86,8 @@ def _toppled(history: History) -> Drop | None:
     standing = [i for i, moment in enumerate(moments) if moment.is_surely_standing]
     if end.posture is not Posture.LYING or len(standing) < MIN_STANDING_SIGHTINGS:
         return None
-    start, took_s = (
-        moments[standing[-MIN_STANDING_SIGHTINGS]].body,
-        seen_for_s(moments[standing[-1] :]),
-    )
+    start = moments[standing[-MIN_STANDING_SIGHTINGS]].body
+    took_s = seen_for_s(moments[standing[-1] :])
     if start.pelvis is None or end.body.pelvis is None or took_s > TOPPLE_S:
         return None
     hips_moved = math.dist(start.pelvis, end.body.pelvis) / start.torso
@@ -138,10 +135,7 @@ def drop_out_of_sight(history: History, zones: ZoneMap) -> Drop | None:
         return None
     if sum(moment.body.score >= CLEAR_SCORE for moment in history.moments) < CLEAR_SIGHTINGS:
         return None  # losing a figure that was always faint says nothing
-    descent = latest_descent(history.moments)
-    if descent is None or not _is_no_walk(descent, history):
-        return None
-    return _judge(descent, latest.body, OUT_OF_SIGHT)
+    return _dropped_from_view(history, OUT_OF_SIGHT)
 
 
 def drop_past_edge(history: History, zones: ZoneMap) -> Drop | None:
@@ -151,10 +145,14 @@ def drop_past_edge(history: History, zones: ZoneMap) -> Drop | None:
         return None
     if latest.rest_zone or is_in_exit(latest.body, zones):
         return None
+    return _dropped_from_view(history, PAST_THE_EDGE)
+
+
+def _dropped_from_view(history: History, needed: tuple[float, float]) -> Drop | None:
     descent = latest_descent(history.moments)
     if descent is None or not _is_no_walk(descent, history):
         return None
-    return _judge(descent, latest.body, PAST_THE_EDGE)
+    return _judge(descent, history.latest.body, needed)
 
 
 def is_in_exit(body: Body, zones: ZoneMap) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Set
 from lowlux.alarm.cast import SAME_PLACE, VANISHED_S, Cast, overlap
 from lowlux.alarm.descent import latest_descent
 from lowlux.alarm.evidence import drop_out_of_sight, drop_past_edge, drop_to_floor
-from lowlux.alarm.history import History
+from lowlux.alarm.history import CLEAR_SCORE, History
 from lowlux.alarm.incident import Incident
 from lowlux.alarm.ledger import Ledger
 from lowlux.alarm.ownership import find_owner, is_covered_by, lies_at, note_helpers
@@ -14,7 +14,6 @@ from lowlux.config.schema import Timers
 
 MAX_STEP_S = 1.0  # a longer gap between frames is no evidence of what happened in it
 SINKING = 0.4  # torsos
-WELL_SEEN = 0.65
 MAX_HELD = 8
 
 
@@ -88,7 +87,7 @@ class FloorWatch:
             return True
         if unseen_s > VANISHED_S / 2:
             return not latest.body.at_edge
-        if latest.body.score > WELL_SEEN and not unseen_s:
+        if latest.body.score > CLEAR_SCORE and not unseen_s:
             return False
         descent = latest_descent(history.moments)
         return descent is not None and descent.sank > SINKING

@@ -3,13 +3,20 @@
 from collections.abc import Set
 
 from lowlux.alarm.body import Body
-from lowlux.alarm.cast import BODY_LENGTH, SAME_PLACE, VANISHED_S, Cast, is_beside, overlap
+from lowlux.alarm.cast import (
+    BODY_LENGTH,
+    HANDOVER_S,
+    SAME_PLACE,
+    VANISHED_S,
+    Cast,
+    is_beside,
+    overlap,
+)
 from lowlux.alarm.incident import Incident
 from lowlux.core.track import Track
 
 NOBODY = 0  # track ids count from 1
 SWAP_S = 3.0  # a body that was seen this lately has not been replaced by another
-HANDOVER_S = 0.7  # how long two tracks of one person may overlap in time
 # How far from the place, in torsos, a new upright track may be the person who lay there.
 RISES_WITHIN, WANDERS_WITHIN, WANDERS_FOR_S = 0.3, 4.0, 8.0
 

@@ -92,8 +92,7 @@ def _is_propped(body: Body) -> bool:
 
 
 def _is_lying(body: Body, stood: Body | None) -> bool:
-    trunk_deg = body.trunk_deg
-    feet = body.knees if body.ankles is None else body.ankles
+    trunk_deg, feet = body.trunk_deg, body.feet
     flat = body.height < FLAT_SHAPE * body.width
     if trunk_deg is None or body.shoulders is None or body.pelvis is None:
         # Where the picture's edge or furniture hides the trunk, legs that point up still tell.
@@ -113,7 +112,7 @@ def _is_lying(body: Body, stood: Body | None) -> bool:
 
 
 def _is_sprawled(body: Body) -> bool:
-    slant_deg = tilt_deg(body.knees if body.ankles is None else body.ankles, body.shoulders)
+    slant_deg = tilt_deg(body.feet, body.shoulders)
     return (slant_deg or 0) >= LYING_BODY_DEG and body.width > SPRAWLED_SHAPE * body.height
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lowlux.alarm.body import Body
+from lowlux.alarm.cast import HANDOVER_S
 from lowlux.alarm.evidence import is_in_exit
 from lowlux.alarm.ledger import UNNUMBERED, Ledger
 from lowlux.alarm.zones import ZoneMap
@@ -15,7 +16,6 @@ from lowlux.core.track import Track
 
 LEAVE_MARGIN = 0.4  # torsos outside the zone that still count as inside, once the alarm is up
 HIDDEN_S = 10.0  # how long a stay outlasts someone who vanished in the middle of the picture
-HANDOVER_S = 0.7
 REACH, REACH_PER_SECOND, MAX_REACH = 1.2, 2.0, 4.0  # torsos that someone unseen may have moved
 
 

@@ -9,3 +9,4 @@ Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 Pixels = NDArray[np.uint8]
+Colour = tuple[int, int, int]  # one RGB pixel

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from lowlux.core.arrays import Floats, Pixels
+from lowlux.core.arrays import Colour, Floats, Pixels
 from lowlux.demo.lens import project
 
 SKIN, HAIR, FEATURES = (236, 184, 150), (52, 36, 28), (70, 36, 34)
@@ -14,7 +14,6 @@ JACKET, TROUSERS, BOOTS = (240, 120, 40), (44, 58, 104), (34, 30, 28)
 SHADES = ((1.0, 0.66), (0.8, 0.84), (0.5, 1.0))  # share of the radius, brightness
 
 Point = tuple[float, float, float]
-Colour = tuple[int, int, int]
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,11 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lowlux.core.arrays import Floats, Pixels
+from lowlux.core.arrays import Colour, Floats, Pixels
 from lowlux.demo.lens import HEIGHT, WIDTH, project
 
 WALL_Z = 6.6
 KEEP_OUT = [(-2.9, 0, 5.9), (-0.7, 0, 5.9), (-0.7, 0, 4.3), (-2.9, 0, 4.3)]
-
-Colour = tuple[int, int, int]
 
 
 def _path(corners: ArrayLike) -> list[np.ndarray[tuple[int, ...], np.dtype[np.int32]]]:

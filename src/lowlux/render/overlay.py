@@ -8,13 +8,11 @@ import numpy as np
 from lowlux.alarm.body import measure
 from lowlux.alarm.watch import Step
 from lowlux.config.schema import Zone
-from lowlux.core.arrays import Floats, Pixels
+from lowlux.core.arrays import Colour, Floats, Pixels
 from lowlux.core.event import Event
 from lowlux.core.frame import Frame
 from lowlux.core.skeleton import BONES, SEEN
 from lowlux.core.track import Track
-
-Colour = tuple[int, int, int]
 
 MIN_SIDE = 640  # smaller pictures are enlarged, so that the words can be read
 WHITE, GREY, GREEN = (240, 240, 240), (150, 150, 150), (90, 220, 140)
