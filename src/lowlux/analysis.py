@@ -1,24 +1,27 @@
 """The Python API: events in videos, and people in pictures."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
 from lowlux.config.schema import Camera
+from lowlux.core.arrays import Pixels
 from lowlux.core.errors import InputError
 from lowlux.core.event import Event
 from lowlux.core.frame import Frame
+from lowlux.core.light_steps import DEFAULT_STEPS, read_steps
 from lowlux.core.poses import Poses
 from lowlux.driver import drive
+from lowlux.light.enhancer import Enhancer
+from lowlux.light.stage import STILL_SIDE, still_view
+from lowlux.pose.canvas import Canvas
 from lowlux.pose.estimator import load_estimator
 from lowlux.pose.look import Look
 from lowlux.pose.queue import InferenceQueue
 from lowlux.render.recording import Recording
 from lowlux.video.reader import VideoFile
 from lowlux.video.still import read_still
-
-STILL_SIDE = 640
 
 PathLike = str | os.PathLike[str]
 Progress = Callable[[float, float | None], None]
@@ -29,10 +32,12 @@ class Analyzer:
 
     Args:
         pose: `yolo` or `blazepose`. By default `yolo`, or `blazepose` where that cannot be had.
+        light_model: A folder that `lowlux train light` wrote, in place of the shipped networks.
     """
 
-    def __init__(self, pose: str | None = None) -> None:
-        self._queue = InferenceQueue(load_estimator(pose))
+    def __init__(self, pose: str | None = None, light_model: PathLike | None = None) -> None:
+        enhancer = Enhancer(None if light_model is None else Path(light_model))
+        self._queue = InferenceQueue(load_estimator(pose), enhancer)
 
     def __enter__(self) -> Self:
         return self
@@ -68,7 +73,7 @@ class Analyzer:
                 All the events that could be found are yielded first.
         """
         camera = camera or Camera()
-        with VideoFile(Path(video), camera.rotate, camera.aspect, camera.fps) as file:
+        with VideoFile.of(Path(video), camera) as file:
             if render is not None and Path(render).resolve() == Path(video).resolve():
                 raise InputError(f"{render}: the annotated video would overwrite its source")
             frames = _reporting(file, progress) if progress else file
@@ -87,9 +92,9 @@ class Analyzer:
         waiting: dict[int, Event] = {}
         problems: list[InputError] = []
         try:
-            for frame, step in drive(camera, frames, self._queue):
-                if recording and frame:
-                    recording.add(frame, step)
+            for canvas, step in drive(camera, frames, self._queue):
+                if recording and canvas:
+                    recording.add(canvas.shown(), step)
                 waiting |= {event.id: event for event in step.changes}
                 while waiting and waiting[first := next(iter(waiting))].end_s is not None:
                     yield waiting.pop(first)
@@ -104,13 +109,22 @@ class Analyzer:
         if problems:
             raise InputError("\n".join(map(str, problems)))
 
-    def poses(self, image: PathLike, min_score: float = 0.25) -> Poses:
-        """Everyone in a still picture, the surest first."""
-        pixels = read_still(Path(image))
-        look = Look.whole((pixels.shape[1], pixels.shape[0]), STILL_SIDE)
+    def poses(
+        self, image: PathLike, min_score: float = 0.25, light: str | Collection[str] = DEFAULT_STEPS
+    ) -> Poses:
+        """Everyone in a still picture, the surest first. `light` is as a camera's setting."""
+        return self.poses_in(read_still(Path(image)), min_score, light)
+
+    def poses_in(
+        self, pixels: Pixels, min_score: float = 0.25, light: str | Collection[str] = DEFAULT_STEPS
+    ) -> Poses:
+        """As `poses`, for an RGB array."""
+        view = still_view(pixels, read_steps(light))
+        look = Look.whole(view.size, STILL_SIDE)
         # One square input serves every picture; each other shape would be compiled anew.
         square = Look(look.centre, look.zoom, (STILL_SIDE, STILL_SIDE))
-        return self._queue.submit(pixels, square, min_score).result()
+        canvas = Canvas(view, self._queue.enhancer, STILL_SIDE)
+        return self._queue.submit(canvas, square, min_score).result()
 
 
 def _reporting(file: VideoFile, progress: Progress) -> Iterator[Frame]:

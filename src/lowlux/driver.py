@@ -10,9 +10,10 @@ from lowlux.core.errors import InputError
 from lowlux.core.frame import Frame
 from lowlux.core.poses import Poses
 from lowlux.pipeline import Pipeline
+from lowlux.pose.canvas import Canvas
 from lowlux.pose.look import Look
 from lowlux.pose.queue import InferenceQueue
-from lowlux.track.sightings import MIN_SCORE
+from lowlux.track.credence import least_score
 from lowlux.track.survey import FRAMES_AHEAD
 
 _Started = dict[Look, Future[Poses]]
@@ -20,37 +21,40 @@ _Started = dict[Look, Future[Poses]]
 
 def drive(
     camera: Camera, frames: Iterable[Frame], queue: InferenceQueue
-) -> Iterator[tuple[Frame | None, Step]]:
+) -> Iterator[tuple[Canvas | None, Step]]:
     """A step for each frame, and one without a frame for each gap long enough to report.
 
     If `frames` breaks off, those before the break are finished before the error is passed on.
     """
     pipeline = Pipeline(camera)
-    waiting: deque[tuple[Frame, _Started]] = deque()
+    waiting: deque[tuple[Canvas, _Started]] = deque()
     silent_after_s = max(camera.timers.camera_blind_s, 2) + 1e-3
     latest_s = 0.0
 
-    def start(frame: Frame, looks: Sequence[Look]) -> _Started:
-        return {look: queue.submit(frame.pixels, look, MIN_SCORE) for look in looks}
+    def start(canvas: Canvas, looks: Sequence[Look]) -> _Started:
+        return {look: queue.submit(canvas, look, least_score(canvas.view)) for look in looks}
 
     def results(started: _Started) -> dict[Look, Poses]:
         return {look: future.result() for look, future in started.items()}
 
-    def judge(frame: Frame, survey: _Started) -> Step:
-        return pipeline.update(frame, results(survey), lambda looks: results(start(frame, looks)))
+    def judge(canvas: Canvas, survey: _Started) -> Step:
+        surveyed = results(survey)
+        return pipeline.update(canvas.view, surveyed, lambda looks: results(start(canvas, looks)))
 
-    def finish(leave: int) -> Iterator[tuple[Frame | None, Step]]:
+    def finish(leave: int) -> Iterator[tuple[Canvas | None, Step]]:
         nonlocal latest_s
         while len(waiting) > leave:
-            frame, survey = waiting.popleft()
-            if frame.time_s > latest_s + silent_after_s:
+            canvas, survey = waiting.popleft()
+            if canvas.view.time_s > latest_s + silent_after_s:
                 yield None, pipeline.tick(latest_s + silent_after_s)
-            latest_s = frame.time_s
-            yield frame, judge(frame, survey)
+            latest_s = canvas.view.time_s
+            yield canvas, judge(canvas, survey)
 
     try:
         for frame in frames:
-            waiting.append((frame, start(frame, pipeline.survey(frame))))
+            view, looks = pipeline.survey(frame)
+            canvas = Canvas(view, queue.enhancer)
+            waiting.append((canvas, start(canvas, looks)))
             yield from finish(leave=FRAMES_AHEAD)
     except InputError:
         yield from finish(leave=0)

@@ -3,7 +3,9 @@
 from lowlux.alarm.watch import Step, Watch
 from lowlux.config.schema import Camera
 from lowlux.core.frame import Frame
-from lowlux.light.meter import Meter
+from lowlux.health.meter import Meter
+from lowlux.light.stage import LightStage
+from lowlux.light.view import View
 from lowlux.pose.look import Look
 from lowlux.track.finder import Ask, Finder, Seen
 from lowlux.track.survey import Survey
@@ -18,22 +20,27 @@ class Pipeline:
     """
 
     def __init__(self, camera: Camera) -> None:
+        self._light = LightStage(camera.light)
         self._survey = Survey()
         self._meter = Meter()
-        self._finder = Finder()
+        self._finder = Finder(second_look=camera.second_look, silhouette=camera.silhouette)
         self._tracker = Tracker()
         self._watch = Watch(camera)
 
-    def survey(self, frame: Frame) -> list[Look]:
-        return self._survey.looks(frame)
+    def survey(self, frame: Frame) -> tuple[View, list[Look]]:
+        """The frame after the light stage, and the looks that it gets in any case."""
+        view = self._light.update(frame)
+        return view, self._survey.looks(view)
 
-    def update(self, frame: Frame, surveyed: Seen, ask: Ask) -> Step:
+    def update(self, view: View, surveyed: Seen, ask: Ask) -> Step:
         """`ask` runs further looks at this frame, and returns what each found."""
-        watch = self._watch
-        poses = self._finder.find(frame, surveyed, ask, self._tracker.people, watch.suspects)
-        tracks = self._tracker.update(frame.time_s, poses, watch.held)
+        watch, frame = self._watch, view.frame
+        people = self._tracker.people
+        poses, shapes = self._finder.find(view, surveyed, ask, people, watch.suspects, watch.down)
+        tracks = self._tracker.update(frame.time_s, poses, watch.held, shapes)
+        self._finder.learn(self._tracker.people)
         step = watch.update(frame.time_s, frame.size, tracks, self._meter.update(frame))
-        self._survey.advise(settled=self._finder.are_settled(self._tracker.people, watch.down))
+        self._survey.advise(self._finder.advice(self._tracker.people, watch.down))
         return step
 
     def tick(self, time_s: float) -> Step:

@@ -4,12 +4,12 @@ import pytest
 from lowlux.demo.scene import demo_frames
 from lowlux.models.checkpoint import read_checkpoint
 from lowlux.models.folder import obtain
-from lowlux.pose.runtime import Network, read_graph
+from lowlux.models.runtime import Network, read_graph
 from lowlux.pose.yolo import GRAPH
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from lowlux.train.yolo_graph import export_graph  # noqa: E402
+from lowlux.train.yolo_graph import write_graph  # noqa: E402
 from lowlux.train.yolo_network import YoloPose  # noqa: E402
 
 
@@ -25,7 +25,7 @@ def test_the_shipped_graph_and_a_fresh_export_are_the_defined_network(tmp_path):
         expected = network(image, torch.tensor(min_logit))
     assert expected[1].max() > 0
 
-    export_graph(tmp_path / "fresh.onnx")
+    write_graph(tmp_path / "fresh.onnx")
     for graph in (GRAPH, tmp_path / "fresh.onnx"):
         assert graph.stat().st_size < 200_000  # no weights
         outputs = Network(read_graph(graph, weights), layout="NCHW").run(pixels, min_logit)

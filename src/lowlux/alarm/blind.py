@@ -2,7 +2,7 @@
 
 from lowlux.alarm.ledger import UNNUMBERED, Ledger
 from lowlux.core.event import Cause, Event
-from lowlux.light.meter import Fault
+from lowlux.health.fault import Fault
 
 RECOVERED_S = 2.0  # passing headlights are no recovery
 

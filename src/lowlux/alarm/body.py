@@ -8,11 +8,13 @@ from lowlux.core.anatomy import lean_deg, midpoint
 from lowlux.core.arrays import Floats
 from lowlux.core.geometry import centre
 from lowlux.core.skeleton import ANKLES, HIPS, KNEES, SHOULDERS
-from lowlux.core.track import Track
+from lowlux.core.track import Silhouette, Track
 
 EDGE_SHARE = 0.015  # of the picture: a box this near an edge is cut by it
+SILHOUETTE_SCORE = 0.5
 SURE_ANKLE = 0.5
 LEVEL_TRUNK = 0.75  # torsos sideways from pelvis to shoulders
+LEVEL_BODY = 2.6  # torsos: longer than the head and shoulders of someone right below the camera
 STRIDING_DEG = 55
 SCRAP_HEIGHT = 1.8  # torsos
 ANKLE_HEIGHT = 0.2  # torsos above the sole
@@ -27,6 +29,7 @@ class Body:
         cut_below: The picture's lower edge cuts the box, so its height says little.
         cut_aside: The left or right edge cuts it.
         at_edge: The box touches any edge of the picture.
+        silhouette: Their shape, if that is all that was seen. They then have no body parts.
     """
 
     time_s: float
@@ -41,6 +44,7 @@ class Body:
     cut_below: bool
     cut_aside: bool
     at_edge: bool
+    silhouette: Silhouette | None
 
     @property
     def top(self) -> float:
@@ -90,8 +94,15 @@ class Body:
         return self.cut_below and self.height < max(SCRAP_HEIGHT * self.torso, self.width)
 
     @property
+    def may_be_shadow(self) -> bool:
+        """Should it fade away: a body does so only past the picture's lower edge."""
+        return self.silhouette is not None and (self.cut_aside or not self.cut_below)
+
+    @property
     def keels_over(self) -> bool:
         """The trunk is nearer level than upright. Seen from above it is too short to tell."""
+        if shape := self.silhouette:
+            return shape.tilt_deg > STRIDING_DEG and shape.length > LEVEL_BODY * self.torso
         if self.pelvis is None or self.shoulders is None:
             return False
         return bool(abs(self.shoulders[0] - self.pelvis[0]) > LEVEL_TRUNK * self.torso)
@@ -119,7 +130,7 @@ def measure(track: Track, picture: tuple[int, int]) -> Body:
         track.last_seen_s,
         track.box,
         track.torso,
-        track.score,
+        SILHOUETTE_SCORE if track.silhouette else track.score,
         shoulders,
         pelvis,
         knees,
@@ -128,4 +139,5 @@ def measure(track: Track, picture: tuple[int, int]) -> Body:
         cut_below,
         bool(touches[0] or touches[2]),
         bool(touches.any()),
+        track.silhouette,
     )

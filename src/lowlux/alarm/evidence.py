@@ -30,7 +30,7 @@ MIN_SINK = 0.5
 MIN_HIP_DROP = 0.25  # someone who lies back on a sofa leaves their hips where they were
 # The box must sink too, or the joints were only read the other way up.
 MIN_OUTLINE_DROP, OUTLINE_SHARE = 0.5, 0.65
-RAISED_BY = 0.6  # a body this far above where its feet stood is on a bed or sofa
+RAISED_BY = 0.5  # a body this far above where its feet stood is on a bed or sofa
 OFF_THE_BED = 0.5
 
 
@@ -109,7 +109,11 @@ def _dropped(history: History) -> Drop | None:
     elif start.posture.is_down:
         return None
     needed = TO_POSTURE[latest.posture]
-    if _stays_raised(start.body, body):
+    before = descent.highest.body if start.body.silhouette else start.body
+    # One faint reading may take in the sofa under them, so then the majority decides.
+    lay = [m.body for m in history.moments if m.on_floor and m.time_s > start.time_s]
+    lay = [body] if body.score >= CLEAR_SCORE else lay
+    if 2 * sum(_stays_raised(before, after) for after in lay) > len(lay):
         needed = max(needed, TO_FURNITURE)
     if latest.posture is not Posture.LYING and not _is_no_walk(descent, history):
         return None
@@ -160,6 +164,6 @@ def is_in_exit(body: Body, zones: ZoneMap) -> bool:
 
 
 def _is_no_walk(descent: Descent, history: History) -> bool:
-    """They sank onto their feet, or, with the feet out of view, were seen to keel over."""
+    """They sank or folded onto their feet, or, with those out of view, were seen to keel over."""
     since = [m.body for m in history.moments if m.time_s > descent.start.time_s]
-    return descent.sank >= MIN_SINK or any(body.keels_over for body in since)
+    return descent.sank >= MIN_SINK or history.buckled or any(body.keels_over for body in since)

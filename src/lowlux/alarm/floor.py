@@ -8,7 +8,7 @@ from lowlux.alarm.evidence import drop_out_of_sight, drop_past_edge, drop_to_flo
 from lowlux.alarm.history import CLEAR_SCORE, History
 from lowlux.alarm.incident import Incident
 from lowlux.alarm.ledger import Ledger
-from lowlux.alarm.ownership import find_owner, is_covered_by, lies_at, note_helpers
+from lowlux.alarm.ownership import find_owner, is_covered_by, is_double, lies_at, note_helpers
 from lowlux.alarm.zones import ZoneMap
 from lowlux.config.schema import Timers
 
@@ -49,6 +49,7 @@ class FloorWatch:
             self._consider(id, zones)
         self._retire_superseded()
         for incident in self._incidents:
+            incident.is_over |= any(is_double(incident, other) for other in self._incidents)
             incident.report(cast.time_s, zones, ledger)
         self._incidents = [incident for incident in self._incidents if not incident.is_over]
 
@@ -63,6 +64,7 @@ class FloorWatch:
         if unseen_s == 0:
             drop = drop_to_floor(history) if on_floor else drop_past_edge(history, zones)
         elif VANISHED_S <= unseen_s < VANISHED_S + MAX_STEP_S:
+            history = history.without_shadows()
             drop = drop_out_of_sight(history, zones)
         if (on_floor or drop) and not any(
             is_covered_by(self._cast, id, i) for i in self._incidents

@@ -1,10 +1,12 @@
 """One person's last few seconds, as the fall rules see them."""
 
+import copy
 import math
 from collections import deque
 from dataclasses import dataclass
 
 from lowlux.alarm.body import Body
+from lowlux.alarm.outline import after_buckling, buckles, read_outline
 from lowlux.alarm.posture import Posture, describe, read_posture
 from lowlux.alarm.zones import ZoneMap
 
@@ -44,6 +46,8 @@ class History:
     Attributes:
         origin: The id of the first of the tracks that this person has had.
         stood: How they looked when last seen standing.
+        up: The same when last upright, which may be seated, or as a silhouette.
+        buckled: They have folded since then.
         rested: The last time that they lay or sat in a rest zone, unless they stood up since.
     """
 
@@ -51,6 +55,8 @@ class History:
         self.origin = origin
         self.moments: deque[Moment] = deque()
         self.stood: Body | None = None
+        self.up: Body | None = None
+        self.buckled = False
         self.rested: Moment | None = None
 
     @property
@@ -58,14 +64,14 @@ class History:
         return self.moments[-1]
 
     def add(self, body: Body, zones: ZoneMap) -> None:
-        posture = read_posture(body, self.stood)
+        posture = self._read(body)
         rest_zone = _rest_zone(body, zones)
         moment = Moment(body, posture, describe(posture, body, self.stood), rest_zone)
         self.moments.append(moment)
         while self.moments[0].time_s < body.time_s - WINDOW_S:
             self.moments.popleft()
         if moment.is_surely_standing:
-            self._note_standing(body)
+            self.stood = _highest(self.stood, body)
             self.rested = None
         elif all(_is_settled(m) for m in self.moments if m.time_s > body.time_s - SETTLED_S):
             self.rested = moment
@@ -73,15 +79,38 @@ class History:
     def continue_from(self, earlier: "History") -> None:
         self.moments.extendleft(reversed(earlier.moments))
         self.origin, self.stood, self.rested = earlier.origin, earlier.stood, earlier.rested
+        self.up, self.buckled = earlier.up, earlier.buckled
 
-    def _note_standing(self, body: Body) -> None:
-        """The first part of a descent still reads as standing, and must not become the measure."""
-        stood = self.stood
-        if stood is not None and stood.top < body.top:
-            lately = body.time_s - stood.time_s < STANDING_MEMORY_S
-            if lately or math.dist(body.ground, stood.ground) < SAME_FOOTING * stood.torso:
-                return
-        self.stood = body
+    def without_shadows(self) -> "History":
+        """As it was before the silhouettes at its end, for someone who has since vanished."""
+        earlier = copy.copy(self)
+        earlier.moments = self.moments.copy()
+        while len(earlier.moments) > 1 and earlier.latest.body.may_be_shadow:
+            earlier.moments.pop()
+            earlier.buckled = False
+        return earlier
+
+    def _read(self, body: Body) -> Posture:
+        if body.silhouette and self.moments:
+            posture = read_outline(body, body.silhouette, self.up, self.latest.posture)
+        else:
+            posture = read_posture(body, self.stood)
+        if self.up is not None:
+            self.buckled |= buckles(body, self.up)
+            if self.buckled:
+                posture = after_buckling(posture, body, self.up)
+        if posture.is_up:
+            self.up, self.buckled = _highest(self.up, body), False
+        return posture
+
+
+def _highest(stood: Body | None, body: Body) -> Body:
+    """The first part of a descent still reads as standing, and must not become the measure."""
+    if stood is not None and stood.top < body.top:
+        lately = body.time_s - stood.time_s < STANDING_MEMORY_S
+        if lately or math.dist(body.ground, stood.ground) < SAME_FOOTING * stood.torso:
+            return stood
+    return body
 
 
 def _rest_zone(body: Body, zones: ZoneMap) -> str | None:

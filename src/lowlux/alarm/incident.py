@@ -14,6 +14,7 @@ from lowlux.core.geometry import centre
 # How each second counts towards "stayed down". Readings of a fallen body flicker, so a
 # contrary one sets the count back rather than clearing it.
 UNSEEN_WEIGHT, AS_LOW_WEIGHT, STOOPED_WEIGHT, UP_WEIGHT = 0.85, 0.5, -0.4, -1.5
+SILHOUETTE_WEIGHT = 0.6  # towards having been seen flat
 DROP_PATIENCE_S = 5.0  # a drop that is not confirmed soon has nothing to do with what follows
 STILL_LANDING_S = 0.6
 CLEARLY_SEEN_S = 0.35
@@ -23,6 +24,7 @@ RISEN_FOR_S = 1.5
 RISEN_BY, MOVED_BY, CRAWLED_BY = 0.6, 1.2, 3.0  # torsos
 AS_LOW_WITHIN = 0.35  # torsos
 GONE_AFTER_S = 2.0
+FADED_S = 0.8
 
 
 class Incident:
@@ -49,6 +51,7 @@ class Incident:
         self._events: dict[Kind, int] = {}
         self._elapsed_s = self._credit_s = self._risen_s = 0.0
         self._seen_down_s = self._seen_flat_s = 0.0
+        self._had_skeleton = not moment.body.silhouette  # while down
         self._take(drop, moment.time_s)
 
     @property
@@ -65,19 +68,23 @@ class Incident:
             self._drop = None
         if moment.on_floor:
             self.place, self._risen_s = moment, 0.0
+            self._had_skeleton |= not moment.body.silhouette
             self._lowest = max(self._lowest, moment, key=lambda low: low.body.middle[1])
             if not self._is_scrubbing:
                 self._seen_down_s += step_s
             if moment.posture not in UNCLEAR_POSTURES:
-                self._seen_flat_s += step_s
+                self._seen_flat_s += step_s * (SILHOUETTE_WEIGHT if moment.body.silhouette else 1)
             self._look_for_drop(history)
             self._count(step_s, 1, self._confirms_drop(moment))
         elif self._has_risen(moment):
             self._risen_s += step_s
             self._count(step_s, UP_WEIGHT)
         elif self._is_as_low(moment):
-            self._count(step_s, AS_LOW_WEIGHT, self._confirms_drop(self.place))
-        elif moment.body.score < TRUSTED_SCORE:
+            weight = UNSEEN_WEIGHT if moment.body.silhouette else AS_LOW_WEIGHT
+            self._count(step_s, weight, self._confirms_drop(self.place))
+        elif moment.body.score < TRUSTED_SCORE or (
+            moment.body.silhouette and not moment.posture.is_up
+        ):
             self._count(step_s, 0)
         else:
             self._count(step_s, UP_WEIGHT if moment.posture.is_up else STOOPED_WEIGHT)
@@ -87,6 +94,9 @@ class Incident:
         """Losing sight of someone ends nothing, unless they were on their way out."""
         body = self.latest.body
         still_down = self.latest is self.place or self._is_as_low(self.latest)
+        if body.may_be_shadow and not self._had_skeleton and not self.is_raised:
+            self.is_over |= time_s - body.time_s >= FADED_S
+            return
         self._count(
             step_s,
             UNSEEN_WEIGHT if still_down else STOOPED_WEIGHT,
@@ -169,7 +179,8 @@ class Incident:
         """A body lying towards the camera can be misread as standing, but its box stays put."""
         if moment.body.score < TRUSTED_SCORE or not (moment.posture.is_up or moment.rest_zone):
             return False
-        if moment.body.is_scrap:
+        # A helper's shape or a shadow can join theirs, so only a skeleton ends an alarm.
+        if moment.body.is_scrap or (moment.body.silhouette and self.is_raised):
             return False
         if not self._seen_down_s:
             return True  # they only dropped out of sight, and here they are

@@ -12,6 +12,7 @@ from lowlux.alarm.cast import (
     is_beside,
     overlap,
 )
+from lowlux.alarm.history import CLEAR_SCORE
 from lowlux.alarm.incident import Incident
 from lowlux.core.track import Track
 
@@ -36,6 +37,17 @@ def is_covered_by(cast: Cast, id: int, incident: Incident) -> bool:
     if ours is None or ours.origin != theirs.origin:
         return False
     return min(ours.latest.time_s, theirs.latest.time_s) < cast.time_s - VANISHED_S / 2
+
+
+def is_double(incident: Incident, other: Incident) -> bool:
+    """Two tracks have landed on one body, and its fall has been raised already."""
+    ours, theirs = incident.place, other.place
+    if incident.is_raised or not other.has_fallen or abs(ours.time_s - theirs.time_s) >= SWAP_S:
+        return False
+    both_clear = (
+        ours.time_s == theirs.time_s and min(ours.body.score, theirs.body.score) >= CLEAR_SCORE
+    )
+    return not both_clear and overlap(ours.body, theirs.body) > SAME_PLACE
 
 
 def note_helpers(cast: Cast, incident: Incident) -> None:
@@ -76,6 +88,9 @@ def _lies_in_their_place(cast: Cast, track: Track, incident: Incident) -> bool:
         return False
     if track.id in incident.helpers and incident.track not in cast.seen:
         return False  # a helper who kneels over them, and hides them
+    ours = cast.histories[incident.track].latest if incident.track in cast.seen else None
+    if ours and not ours.posture.is_up and not track.confirmed:
+        return False  # a faint second reading, which will soon be gone
     is_new = track.first_seen_s > cast.time_s - HANDOVER_S
     return is_new or _is_same_body(cast, cast.histories[track.id].latest.body, incident)
 

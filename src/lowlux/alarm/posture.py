@@ -136,8 +136,12 @@ def _sits_on_floor(body: Body) -> bool:
 
 
 def describe(posture: Posture, body: Body, stood: Body | None) -> str:
-    if posture is Posture.COLLAPSED and stood is not None:
+    if posture is Posture.COLLAPSED and stood is not None and _has_collapsed(body, stood):
         return f"down to {body.height / standing_height(stood):.0%} of standing height"
+    if posture is Posture.COLLAPSED:
+        return "with the head down at floor level"
+    if posture is Posture.LYING and body.silhouette:
+        return f"lying, as a silhouette {body.silhouette.tilt_deg:.0f} degrees from upright"
     if posture is Posture.LYING and (body.trunk_deg or 0) >= LYING_TRUNK_DEG:
         return f"lying with the trunk {body.trunk_deg:.0f} degrees from upright"
     if posture is Posture.LYING:

@@ -14,7 +14,7 @@ from lowlux.alarm.zones import ZoneMap
 from lowlux.config.schema import Camera
 from lowlux.core.event import Event
 from lowlux.core.track import Track
-from lowlux.light.meter import Fault
+from lowlux.health.fault import Fault
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,9 @@ class Watch:
             self._ignored.pass_on(old, new)
         counted = self._ignored.counted(time_s, tracks, zones)
         self._floor.update(step_s, counted, zones, ledger)
-        self._trespass.update(time_s, tracks, bodies, counted, zones, ledger)
+        # A silhouette's feet may be the far end of its shadow.
+        placed = {id: body for id, body in bodies.items() if not body.silhouette}
+        self._trespass.update(time_s, tracks, placed, counted, zones, ledger)
         self._blind.update(time_s, fault, ledger)
         return self._step(time_s, tuple(track for track in tracks if track.id in counted))
 

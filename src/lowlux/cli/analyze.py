@@ -26,19 +26,21 @@ def analyze(
         typer.Option(metavar="DIR", file_okay=False, help="Write annotated videos to this folder."),
     ] = None,
     pose: options.Pose = None,
+    light: options.Light = None,
+    light_model: options.LightModel = None,
     as_json: options.Json = False,
 ) -> None:
     """Find falls, people on the floor, trespass and blind spells in videos."""
     from lowlux.analysis import Analyzer
     from lowlux.video.sources import find_videos, render_targets
 
-    settings = options.chosen_camera(config, camera)
+    settings = options.chosen_camera(config, camera, light)
     files, problems = find_videos(videos)
     for problem in problems:
         complain(problem)
     targets = render_targets(files, render) if render else {}
     failed = bool(problems)
-    with Analyzer(pose) as analyzer, progress_display() as display:
+    with Analyzer(pose, light_model) as analyzer, progress_display() as display:
 
         def events_of(number: int, file: Path) -> Iterator[Event]:
             with progress_line(display, f"{number}/{len(files)} {file.name}") as progress:

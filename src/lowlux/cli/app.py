@@ -6,15 +6,16 @@ from typing import Annotated
 
 import typer
 
-from lowlux.cli import analyze, demo, doctor, evaluate, models, pose
+from lowlux.cli import analyze, demo, doctor, enhance, evaluate, models, pose, train
 from lowlux.cli.output import complain, say, show_notices
 from lowlux.core.errors import ConfigError, LowluxError
 
 # Typer's own tracebacks can show local variables, and those may hold passwords.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo.demo, analyze.analyze, pose.pose, doctor.doctor):
+for command in (demo.demo, analyze.analyze, pose.pose, enhance.enhance, doctor.doctor):
     app.command()(command)
 app.add_typer(evaluate.app, name="evaluate")
+app.add_typer(train.app, name="train")
 app.add_typer(models.app, name="models")
 
 

@@ -43,7 +43,7 @@ def doctor(
 
 
 def _runtime() -> Finding:
-    from lowlux.pose.runtime import describe_runtime
+    from lowlux.models.runtime import describe_runtime
 
     versions = f"lowlux {version('lowlux')}, Python {platform.python_version()}"
     return "ok", f"{versions}, {describe_runtime()}, {os.cpu_count()} cores"

@@ -10,8 +10,9 @@ import typer
 from lowlux.cli import options
 from lowlux.cli.output import complain, print_record, progress_bar, say
 from lowlux.core.errors import ConfigError, InputError
+from lowlux.core.skeleton import JOINTS
 
-app = typer.Typer(help="Score the alarms against labelled footage.", no_args_is_help=True)
+app = typer.Typer(help="Score alarms and keypoints against labelled footage.", no_args_is_help=True)
 
 
 @app.command()
@@ -37,15 +38,17 @@ def falls(
     config: options.Config = None,
     camera: options.CameraName = None,
     pose: options.Pose = None,
+    light: options.Light = None,
+    light_model: options.LightModel = None,
     as_json: options.Json = False,
 ) -> None:
     """Count falls caught, false alarms and delay, and name the clips that fail."""
     from lowlux.analysis import Analyzer
     from lowlux.evaluate.falls import fall_alarms, read_clips, score_falls
 
-    settings, clips = options.chosen_camera(config, camera), read_clips(table, use)
+    settings, clips = options.chosen_camera(config, camera, light), read_clips(table, use)
     alarms, unreadable = {}, []
-    with Analyzer(pose) as analyzer, progress_bar(table.name) as progress:
+    with Analyzer(pose, light_model) as analyzer, progress_bar(table.name) as progress:
         for done, clip in enumerate(clips):
             progress(done, len(clips))
             try:
@@ -80,6 +83,8 @@ def trespass(
     config: options.Config = None,
     camera: options.CameraName = None,
     pose: options.Pose = None,
+    light: options.Light = None,
+    light_model: options.LightModel = None,
     as_json: options.Json = False,
 ) -> None:
     """Count the stays in restricted zones that raise an alarm, and the extra alarms."""
@@ -88,9 +93,9 @@ def trespass(
 
     if config is None:
         raise ConfigError("give the zones to evaluate with --config")
-    settings = options.chosen_camera(config, camera)
+    settings = options.chosen_camera(config, camera, light)
     stays, aspect = read_stays(boxes, video, settings)
-    with Analyzer(pose) as analyzer, progress_bar(video.name) as progress:
+    with Analyzer(pose, light_model) as analyzer, progress_bar(video.name) as progress:
         events = list(analyzer.events(video, settings, progress=progress))
     score = score_trespass(stays, events, aspect)
     if as_json:
@@ -103,6 +108,55 @@ def trespass(
     say(f"Median delay   {_seconds(score.median_delay_s)}")
     _list("Missed", score.missed)
     _list("Extra", score.extra)
+
+
+@app.command("pose")
+def keypoints(
+    labels: Annotated[
+        Path, typer.Argument(metavar="LABELS.json", help="Keypoints in COCO's or ExLPose's format.")
+    ],
+    images: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where the pictures are, if not near the labels."),
+    ] = None,
+    pose: options.Pose = None,
+    light: options.Light = None,
+    light_model: options.LightModel = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure keypoint AP and PCK on labelled pictures."""
+    from lowlux.analysis import Analyzer
+    from lowlux.evaluate.keypoint_labels import read_labels
+    from lowlux.evaluate.pose import find_poses, score_poses
+
+    steps, pictures = options.chosen_steps(light), read_labels(labels, images)
+    found, unreadable = {}, []
+    with Analyzer(pose, light_model) as analyzer, progress_bar(labels.name) as progress:
+        for done, picture in enumerate(pictures):
+            progress(done, len(pictures))
+            try:
+                found[picture] = find_poses(analyzer, picture, steps)
+            except InputError as error:
+                complain(error)
+                unreadable.append(picture.path.name)
+    score = score_poses(found)
+    if as_json:
+        print_record({"pose": analyzer.pose, **asdict(score), "unreadable": unreadable})
+    else:
+        say(f"Pose model     {analyzer.pose}")
+        say(f"Labels         {score.people} people in {score.images} pictures")
+        say(f"Keypoint AP    {_percent(score.ap)}")
+        say(f"AP at OKS 0.5  {_percent(score.ap50)}")
+        say(f"AP at OKS 0.75 {_percent(score.ap75)}")
+        say(f"PCK at 0.2     {_percent(score.pck)}")
+        if 0 < score.joints < len(JOINTS):
+            say(f"Only {score.joints} joints count, so this is not comparable with published AP.")
+        _list("Unreadable, and not counted", unreadable)
+    raise typer.Exit(1 if unreadable else 0)
+
+
+def _percent(value: float | None) -> str:
+    return "unknown" if value is None else f"{value:.1f}"
 
 
 def _seconds(value: float | None) -> str:

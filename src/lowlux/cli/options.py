@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lowlux.core.errors import ConfigError
+from lowlux.core.light_steps import DEFAULT_STEPS, LightSteps, read_steps
 
 if TYPE_CHECKING:
     from lowlux.config.schema import Camera
@@ -32,15 +33,33 @@ CameraName = Annotated[
     str | None,
     typer.Option("--camera", metavar="NAME", help="Whose settings to use, if there are several."),
 ]
+Light = Annotated[
+    str | None,
+    typer.Option(
+        "--light",
+        metavar="STEPS",
+        help="The light stage: none, or some of merge,gain,denoise,curve. Default: all but curve.",
+    ),
+]
+LightModel = Annotated[
+    Path | None,
+    typer.Option("--light-model", metavar="DIR", help="A folder that `lowlux train light` wrote."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines and nothing else.")]
 
 
-def chosen_camera(config: Path | None, name: str | None) -> "Camera":
+def chosen_camera(config: Path | None, name: str | None, light: str | None) -> "Camera":
     from lowlux.config.loading import load_config
     from lowlux.config.schema import Camera
 
-    if config is not None:
-        return load_config(config).camera(name)
-    if name is not None:
+    if config is None and name is not None:
         raise ConfigError("--camera names a camera in a config; give that with --config")
-    return Camera()
+    camera = Camera() if config is None else load_config(config).camera(name)
+    return camera if light is None else camera.model_copy(update={"light": chosen_steps(light)})
+
+
+def chosen_steps(light: str | None) -> LightSteps:
+    try:
+        return DEFAULT_STEPS if light is None else read_steps(light)
+    except ValueError as error:
+        raise ConfigError(f"--light: {error}") from error

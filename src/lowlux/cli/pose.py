@@ -22,16 +22,18 @@ def pose(
         float, typer.Option(min=0, max=1, help="Leave out people with a lower score.")
     ] = 0.25,
     pose: options.Pose = None,
+    light: options.Light = None,
+    light_model: options.LightModel = None,
     as_json: options.Json = False,
 ) -> None:
     """Find each person's box and 17 keypoints in still pictures."""
     from lowlux.analysis import Analyzer
 
-    failed = False
-    with Analyzer(pose) as analyzer:
+    steps, failed = options.chosen_steps(light), False
+    with Analyzer(pose, light_model) as analyzer:
         for image in images:
             try:
-                _print(str(image), analyzer.poses(image, min_score), as_json)
+                _print(str(image), analyzer.poses(image, min_score, steps), as_json)
             except InputError as error:
                 complain(error)
                 failed = True

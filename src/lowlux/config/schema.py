@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from lowlux.core.errors import ConfigError
+from lowlux.core.light_steps import DEFAULT_STEPS, LightSteps, read_steps
 
 ZoneKind = Literal["restricted", "rest", "exit", "ignore"]
 MAX_ZONES = 100
@@ -112,6 +113,9 @@ class Camera(Section):
     fps: Annotated[float, Field(ge=0.1, le=1000)] | None = None
     zones: dict[str, Zone] = Field(default_factory=dict, max_length=MAX_ZONES)
     timers: Timers = Timers()
+    light: Annotated[LightSteps, BeforeValidator(read_steps)] = DEFAULT_STEPS
+    second_look: bool = True
+    silhouette: bool = True
 
 
 class Webhook(Section):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Kind = Literal["fall", "person_down", "trespass", "camera_blind"]
-Cause = Literal["dark", "covered", "frozen", "offline"]
+Cause = Literal["dark", "covered", "frozen", "moved", "offline"]
 
 
 @dataclass(frozen=True)

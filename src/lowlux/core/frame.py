@@ -2,13 +2,23 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import cv2
 import numpy as np
 
-from lowlux.core.arrays import Pixels
+from lowlux.core.arrays import Floats, Pixels
 
 THUMBNAIL_SIDE = 256
+BORDER = 0.15  # of each side
+
+Picture = TypeVar("Picture", Pixels, Floats)
+
+
+def without_border(picture: Picture) -> Picture:
+    """The middle of a picture, clear of where cameras burn in their clock and name."""
+    rows, columns = (int(BORDER * length) for length in picture.shape[:2])
+    return picture[rows : picture.shape[0] - rows, columns : picture.shape[1] - columns]
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,21 @@ from lowlux.core.arrays import Floats
 
 
 @dataclass(frozen=True, eq=False)
+class Silhouette:
+    """A person's shape against the background, in the pixels of the upright picture.
+
+    Attributes:
+        length: Along its main axis. `breadth` is across that.
+        tilt_deg: Of that axis from upright, 0 to 90.
+    """
+
+    box: Floats
+    length: float
+    breadth: float
+    tilt_deg: float
+
+
+@dataclass(frozen=True, eq=False)
 class Track:
     """A person as of one frame, in the pixels of the upright picture.
 
@@ -18,6 +33,7 @@ class Track:
         first_seen_s: When the track began.
         last_seen_s: When they were last found.
         confirmed: Whether they have been seen well enough, for long enough, to count as a person.
+        silhouette: What was found of them in this frame in place of a skeleton, if anything.
     """
 
     id: int
@@ -28,3 +44,4 @@ class Track:
     first_seen_s: float
     last_seen_s: float
     confirmed: bool = True
+    silhouette: Silhouette | None = None

@@ -8,6 +8,7 @@ from pathlib import Path
 from lowlux.analysis import Analyzer
 from lowlux.config.schema import Camera
 from lowlux.core.errors import ConfigError
+from lowlux.core.event import Event
 from lowlux.core.frame import Frame
 from lowlux.evaluate.table import Row, read_table
 from lowlux.video.reader import VideoFile
@@ -65,11 +66,15 @@ def _held(frames: Iterable[Frame], hold_s: float) -> Iterator[Frame]:
             yield Frame(last.time_s + tick / ANALYSIS_FPS, last.pixels)
 
 
+def clip_events(analyzer: Analyzer, clip: Clip, camera: Camera, hold_s: float) -> Iterator[Event]:
+    """The events, if the clip's last picture stays for `hold_s` more."""
+    with VideoFile.of(clip.path, camera) as video:
+        yield from analyzer.events_in(_held(video, hold_s), camera)
+
+
 def fall_alarms(analyzer: Analyzer, clip: Clip, camera: Camera, hold_s: float) -> list[float]:
-    """When `fall` is raised, if the clip's last picture stays for `hold_s` more."""
-    with VideoFile(clip.path, camera.rotate, camera.aspect, camera.fps) as video:
-        events = analyzer.events_in(_held(video, hold_s), camera)
-        return [event.raised_s for event in events if event.kind == "fall"]
+    events = clip_events(analyzer, clip, camera, hold_s)
+    return [event.raised_s for event in events if event.kind == "fall"]
 
 
 def score_falls(alarms: Mapping[Clip, Sequence[float]]) -> FallScore:

@@ -64,7 +64,7 @@ class TrespassScore:
 def read_stays(table: Path, video: Path, camera: Camera) -> tuple[list[Stay], float]:
     """Every unbroken stay, however short, and the picture's width over its height."""
     rows = read_table(table, ["frame", "track", "left", "top", "width", "height"])
-    with VideoFile(video, camera.rotate, camera.aspect, camera.fps) as file:
+    with VideoFile.of(video, camera) as file:
         times_s = list(file.all_times_s())
         width, height = file.full_size
     zones = ZoneMap(camera.zones, (width, height))

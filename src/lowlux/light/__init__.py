@@ -1,1 +1,1 @@
-"""How much there is to see in a picture."""
+"""Makes dark pictures fit for a pose network."""

@@ -12,6 +12,8 @@ from lowlux.models.hashes import check_hash
 
 YOLO_REPOSITORY = "Ultralytics/YOLO11"
 YOLO_WEIGHTS = "yolo11n-pose.pt"
+RESNET_REPOSITORY = "timm/resnet18.a1_in1k"
+RESNET_WEIGHTS = "resnet18.safetensors"
 BLAZE_DETECTOR = "pose_detection.tflite"
 BLAZE_LANDMARKS = "pose_landmark_full.tflite"
 MEDIAPIPE = "mediapipe==0.10.14"
@@ -27,16 +29,26 @@ class Source:
     download: Callable[[Path], None]
 
 
-def _download_yolo(folder: Path) -> None:
+def _download_from_hub(repository: str, name: str, folder: Path) -> Path:
     from huggingface_hub import constants, hf_hub_download
 
     constants.HF_HUB_DISABLE_TELEMETRY = True
     try:
-        hf_hub_download(YOLO_REPOSITORY, YOLO_WEIGHTS, local_dir=folder, token=False)
+        return Path(hf_hub_download(repository, name, local_dir=folder, token=False))
     except Exception as error:  # its HTTP client's errors share no base class with its own
         raise ModelUnavailableError(
-            f"{YOLO_WEIGHTS} could not be downloaded from Hugging Face ({YOLO_REPOSITORY})"
+            f"{name} could not be downloaded from Hugging Face ({repository})"
         ) from error
+
+
+def _download_yolo(folder: Path) -> None:
+    _download_from_hub(YOLO_REPOSITORY, YOLO_WEIGHTS, folder)
+
+
+def _download_resnet(folder: Path) -> None:
+    _download_from_hub(RESNET_REPOSITORY, "model.safetensors", folder).rename(
+        folder / RESNET_WEIGHTS
+    )
 
 
 def _download_blazepose(folder: Path) -> None:
@@ -68,5 +80,11 @@ SOURCES = {
             BLAZE_LANDMARKS: "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f",
         },
         _download_blazepose,
+    ),
+    # For training only.
+    "resnet18": Source(
+        "Apache-2.0",
+        {RESNET_WEIGHTS: "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612"},
+        _download_resnet,
     ),
 }

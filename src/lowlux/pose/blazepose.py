@@ -11,10 +11,10 @@ from lowlux.core.arrays import Floats, Pixels
 from lowlux.core.geometry import iou, suppress
 from lowlux.core.poses import Poses
 from lowlux.core.skeleton import HIPS, SHOULDERS
+from lowlux.models.runtime import Network, read_graph
 from lowlux.models.sources import BLAZE_DETECTOR, BLAZE_LANDMARKS
 from lowlux.pose.cutout import cut_out
 from lowlux.pose.look import Look
-from lowlux.pose.runtime import Network, read_graph
 
 DETECTOR_SIDE = 224
 LANDMARK_SIDE = 256

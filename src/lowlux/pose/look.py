@@ -1,7 +1,7 @@
 """A request for inference: which part of a picture, how large, and which way up."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lowlux.core.arrays import Floats
 
@@ -18,6 +18,8 @@ class Look:
         size: Width and height of the network's input.
         turns: Clockwise quarter turns that the region is given first, to stand a lying body up.
         expected: The (17, 3) keypoints last seen there, for estimators that can follow a person.
+        focus: A map of the whole picture, at any size. Where it is 0 the picture is blurred first,
+            so that a faint body stands out from a patterned floor.
     """
 
     centre: tuple[float, float]
@@ -25,6 +27,7 @@ class Look:
     size: tuple[int, int]
     turns: int = 0
     expected: Floats | None = None
+    focus: Floats | None = None
 
     @classmethod
     def whole(cls, picture: tuple[int, int], side: int) -> "Look":
@@ -32,6 +35,10 @@ class Look:
         zoom = side / max(picture)
         width, height = (STRIDE * math.ceil(length * zoom / STRIDE - 1e-6) for length in picture)
         return cls((picture[0] / 2, picture[1] / 2), zoom, (width, height))
+
+    def at(self, side: int) -> "Look":
+        """The same square region, for a network input of another size."""
+        return replace(self, zoom=self.zoom * side / self.size[0], size=(side, side))
 
     def covers(self, picture: tuple[int, int]) -> bool:
         left, top, right, bottom = self.region

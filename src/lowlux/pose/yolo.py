@@ -10,10 +10,10 @@ from lowlux.core.arrays import Pixels
 from lowlux.core.geometry import suppress
 from lowlux.core.poses import Poses
 from lowlux.models.checkpoint import read_checkpoint
+from lowlux.models.runtime import Network, read_graph
 from lowlux.models.sources import YOLO_WEIGHTS
 from lowlux.pose.cutout import cut_out
 from lowlux.pose.look import Look
-from lowlux.pose.runtime import Network, read_graph
 
 GRAPH = Path(__file__).with_name("yolo11n-pose.onnx")
 BOX_BINS = 16

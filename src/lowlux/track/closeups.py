@@ -4,6 +4,7 @@ Pose networks learn from upright people. Turned upright, a body on the floor is 
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,10 +18,13 @@ from lowlux.track.person import Person
 
 CLOSEUP_SIDE = 256
 SMALL_CLOSEUP_SIDE = 160  # for regions of up to that many pixels, where more would show no more
+NIGHT_CLOSEUP_SIDE = 192  # a dark picture holds no more detail
 MAX_AREA_SHARE = 0.45  # of a close-up, for one person
 MAX_CLOSEUPS = 8  # per frame and round; those who waited longest go first
 STILL_SHARE = 0.05  # of a box: less change than this, and another look would show the same
 EAGER_S = 1.0  # how long someone new or lost is sought in every frame
+HOPE_S = 4.0
+FRAMINGS = (0.95, 1.0, 1.25)  # what one framing of a still body misses, the next often finds
 WEAKLY_SEEN_S, RECHECK_S = 0.15, 0.45
 TURN_MOVING_S, TURN_STILL_S = 0.35, 1.0
 
@@ -29,6 +33,10 @@ def closeup(middle: Floats, side: float, turns: int, expected: Floats | None = N
     pixels = SMALL_CLOSEUP_SIDE if side <= SMALL_CLOSEUP_SIDE else CLOSEUP_SIDE
     place = float(middle[0]), float(middle[1])
     return Look(place, pixels / side, (pixels, pixels), turns, expected)
+
+
+def at_night(looks: Sequence[Look], focus: Floats | None = None) -> list[Look]:
+    return [replace(look.at(NIGHT_CLOSEUP_SIDE), focus=focus) for look in looks]
 
 
 def plausible(look: Look, poses: Poses) -> Poses:
@@ -49,7 +57,8 @@ def as_last_seen(doubtful: Mapping[Person, float], motion: Motion, time_s: float
     """The first round: each person the way up that they were last seen. Takes their scores."""
 
     def is_due(person: Person) -> bool:
-        if time_s - person.looked_s >= RECHECK_S * (1 if person.confirmed else 2):
+        hopeless = not person.confirmed and time_s - person.first_seen_s > HOPE_S
+        if time_s - person.looked_s >= RECHECK_S * (2 if hopeless else 1):
             return True
         if doubtful[person] and time_s - person.looked_s < WEAKLY_SEEN_S:
             return False
@@ -58,7 +67,7 @@ def as_last_seen(doubtful: Mapping[Person, float], motion: Motion, time_s: float
 
     chosen = sorted(filter(is_due, doubtful), key=lambda person: person.looked_s)[:MAX_CLOSEUPS]
     for person in chosen:
-        person.looked_s = time_s
+        person.looked_s, person.closeups = time_s, person.closeups + 1
     return [_look_at(person, time_s, more_turns=0) for person in chosen]
 
 
@@ -76,10 +85,12 @@ def turned(doubtful: Sequence[Person], time_s: float) -> list[Look]:
 
 
 def _look_at(person: Person, time_s: float, more_turns: int) -> Look:
-    fresh = time_s - person.last_seen_s < RECHECK_S
+    # `sought_box` is ahead of `box` when their silhouette or movement has shown where they went.
+    fresh = time_s - person.last_seen_s < RECHECK_S and person.sought_box is person.box
     drift = person.drift(time_s) if fresh else np.zeros(2)
     box = person.box + np.tile(drift, 2) if fresh else person.sought_box
     side = max(1.4 * float(sides(box).max()), (4.2 if fresh else 5.2) * person.torso)
+    side *= FRAMINGS[person.closeups % len(FRAMINGS)]
     upright = round(-(trunk_lean_deg(person.keypoints) or 0) / 90)
     expected = None if more_turns else person.keypoints + np.append(drift, 0)
     return closeup(centre(box), side, (upright + more_turns) % 4, expected)

@@ -5,52 +5,70 @@ from collections.abc import Callable, Mapping, Sequence, Set
 import numpy as np
 
 from lowlux.core.arrays import Floats
-from lowlux.core.frame import Frame
 from lowlux.core.geometry import area, gap, iou, sides
 from lowlux.core.poses import Poses
-from lowlux.core.skeleton import SEEN
+from lowlux.core.track import Silhouette
+from lowlux.light.view import View
 from lowlux.pose.look import Look
 from lowlux.track import closeups
 from lowlux.track.association import associate
+from lowlux.track.credence import stands, weighed
 from lowlux.track.motion import Motion
 from lowlux.track.newcomers import Newcomers
 from lowlux.track.person import Person
-from lowlux.track.sightings import MIN_SCORE, merge, usable
+from lowlux.track.sightings import merge, usable
+from lowlux.track.silhouettes import Silhouettes
+from lowlux.track.survey import Advice
 
 Seen = Mapping[Look, Poses]
 Ask = Callable[[Sequence[Look]], Seen]
 
 FAIR_SCORE, SURE_SCORE = 0.5, 0.65
-BEYOND_DOUBT = 0.8
-LIFELESS_DISCOUNT = 0.75
-ALIVE_JOINTS = 0.6
-KNOWN_IOU = 0.5
+MATCHING_IOU = 0.4
 FOLLOW_S = 3.0  # how long movement may lead the search away from where someone was last seen
 TRAIL_S = 0.45
 SETTLED_S = 0.15
+SEARCH_S = (0.5, 3.2)  # after the background is learned anew: one sweep, once merging has settled
 
 
 class Finder:
-    def __init__(self) -> None:
+    def __init__(self, *, second_look: bool, silhouette: bool) -> None:
+        self._second_look, self._silhouette = second_look, silhouette
         self._motion = Motion()
+        self._silhouettes = Silhouettes(self._motion)
         self._newcomers = Newcomers()
         self._previous_s = -np.inf
         self._missed_whole: set[int] = set()
 
     def find(
-        self, frame: Frame, survey: Seen, ask: Ask, people: Sequence[Person], suspects: Set[int]
-    ) -> Poses:
-        """`suspects` are the ids of people who may be on the floor, or on their way there."""
-        time_s, motion = frame.time_s, self._motion
-        motion.update(frame)
+        self,
+        view: View,
+        survey: Seen,
+        ask: Ask,
+        people: Sequence[Person],
+        suspects: Set[int],
+        down: Set[int],
+    ) -> tuple[Poses, dict[int, Silhouette]]:
+        """Skeletons, and by id the silhouettes of those who are hard to see.
+
+        `down` are the ids of people on the floor, and `suspects` of those who may be.
+        """
+        frame, time_s, motion = view.frame, view.time_s, self._motion
+        motion.update(view)
+        self._silhouettes.compare(view)
 
         def adding(known: Poses, seen: Seen) -> Poses:
             if not seen:
                 return known
             more = Poses.joined([usable(look, p, frame.size) for look, p in seen.items() if len(p)])
-            return merge([known, self._weighed(more, people)])
+            return merge([known, weighed(more, people, motion, self._silhouettes, view)])
 
         def closer(looks: Sequence[Look]) -> Seen:
+            if not self._second_look:
+                return {}
+            if view.night and looks:
+                focus = self._silhouettes.focus(doubtful) if self._silhouette else None
+                looks = closeups.at_night(looks, focus)
             return {look: closeups.plausible(look, poses) for look, poses in ask(looks).items()}
 
         found = adding(Poses.empty(), survey)
@@ -58,13 +76,18 @@ class Finder:
         # A weak reading of someone upright will do. Of someone low, it is often a wrong one.
         enough = {p: SURE_SCORE if p.id in suspects else FAIR_SCORE for p in people}
         doubtful = [person for person in people if scores[person] < enough[person]]
+        if view.night:
+            # Many things then look faintly like someone standing. None gets a look until it moves.
+            stirred = self._silhouettes.has_stirred
+            doubtful = [p for p in doubtful if stirred(p) or not stands(p.box, p.keypoints)]
         for person in set(people) - set(doubtful):
             person.looked_s = time_s
         if any(look.covers(frame.size) and not look.turns for look in survey):
             self._missed_whole = {p.id for p in people if p.confirmed and not scores[p]}
         found = merge([found, self._unmoved(doubtful, time_s)])
         sure = found.boxes[found.scores >= SURE_SCORE]
-        self._follow_movement(doubtful, sure, time_s)
+        shapes = self._outline(doubtful, people, down) if self._silhouette else {}
+        self._follow_movement([p for p in doubtful if p.id not in shapes], sure, time_s)
         followed = [p.sought_box for p in people if time_s - p.last_seen_s < closeups.EAGER_S]
         looks = self._newcomers.looks(frame, motion, np.vstack([sure, *followed]))
         looks += closeups.as_last_seen({p: scores[p] for p in doubtful}, motion, time_s)
@@ -76,16 +99,23 @@ class Finder:
             looks = closeups.turned([p for p in due if scores[p] < SURE_SCORE], time_s)
             found = adding(found, closer(looks))
         self._previous_s = time_s
-        return found
+        return _borne_out(found, people, shapes, time_s), shapes
 
-    def are_settled(self, people: Sequence[Person], down: Set[int]) -> bool:
-        """Whether there are people, and the whole picture would tell nothing new of them."""
+    def learn(self, people: Sequence[Person]) -> None:
+        """Once per frame, when the tracker has placed everyone."""
+        self._silhouettes.learn(people)
+
+    def advice(self, people: Sequence[Person], down: Set[int]) -> Advice:
+        if not any(person.confirmed for person in people):
+            age_s = self._previous_s - self._silhouettes.background.learned_s
+            return Advice(search=self._second_look and SEARCH_S[0] < age_s < SEARCH_S[1])
         since_s = self._previous_s - SETTLED_S
-        return any(person.confirmed for person in people) and all(
+        settled = all(
             person.id in down | self._missed_whole
             or closeups.is_still(person, self._motion, since_s)
             for person in people
         )
+        return Advice(settled=settled)
 
     def _unmoved(self, people: Sequence[Person], time_s: float) -> Poses:
         """Those whose latest good look still holds."""
@@ -94,26 +124,24 @@ class Finder:
                 Poses(person.box[None], np.array([person.score]), person.keypoints[None])
                 for person in people
                 if person.confirmed
-                and person.last_seen_s == self._previous_s
+                and person.skeleton_s == self._previous_s
                 and closeups.needs_no_look(person, self._motion, time_s)
             ]
         )
 
-    def _weighed(self, poses: Poses, people: Sequence[Person]) -> Poses:
-        """Doubts a figure that appears where nobody was and nothing moved: it may be furniture."""
-        known = np.array([person.box for person in people if person.confirmed]).reshape(-1, 4)
-        if not (poses.scores < BEYOND_DOUBT).any():
-            return poses
-        unknown = ~(iou(poses.boxes, known) > KNOWN_IOU).any(axis=1)
-        beside = gap(poses.boxes, known) == 0
-        scores = poses.scores.copy()
-        for row in np.flatnonzero(unknown & (scores < BEYOND_DOUBT)):
-            joints = poses.keypoints[row, poses.keypoints[row, :, 2] >= SEEN, :2]
-            reach = 0.03 * float(sides(poses.boxes[row]).max())
-            if self._motion.share_new(joints, reach) < ALIVE_JOINTS:
-                # Touching someone, it would draw their track away when they are hard to see.
-                scores[row] *= LIFELESS_DISCOUNT ** (3 if beside[row].any() else 1)
-        return Poses(poses.boxes, scores, poses.keypoints)[scores >= 0.8 * MIN_SCORE]
+    def _outline(
+        self, doubtful: Sequence[Person], people: Sequence[Person], down: Set[int]
+    ) -> dict[int, Silhouette]:
+        """Their silhouettes by id. The search for each goes on from there."""
+        shapes = {}
+        others = [person.box for person in people if person.confirmed and person not in doubtful]
+        stirred = filter(self._silhouettes.has_stirred, doubtful)
+        for person in sorted(stirred, key=lambda person: not person.confirmed):
+            taken = np.reshape(others, (-1, 4))
+            if shape := self._silhouettes.find(person, taken, is_down=person.id in down):
+                shapes[person.id], person.sought_box = shape, shape.box
+                others.append(shape.box)
+        return shapes
 
     def _follow_movement(self, people: Sequence[Person], others: Floats, time_s: float) -> None:
         """A falling body is often lost to the network, but its movement shows where it went."""
@@ -126,6 +154,19 @@ class Finder:
             near = gap(person.sought_box[None], patches)[0] < person.torso / 2
             if len(trails := patches[near & (length > 1.5) & (length < 7)]):
                 person.sought_box = trails[area(trails).argmax()]
+
+
+def _borne_out(
+    found: Poses, people: Sequence[Person], shapes: Mapping[int, Silhouette], time_s: float
+) -> Poses:
+    """Without the faint skeletons that are no match for their person's silhouette."""
+    if not shapes or not (found.scores < FAIR_SCORE).any():
+        return found
+    kept = np.ones(len(found), bool)
+    for index, row in associate(people, found, time_s):
+        if (shape := shapes.get(people[index].id)) and found.scores[row] < FAIR_SCORE:
+            kept[row] = iou(shape.box[None], found.boxes[[row]])[0, 0] > MATCHING_IOU
+    return found[kept]
 
 
 def _best_scores(people: Sequence[Person], found: Poses, time_s: float) -> dict[Person, float]:

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from lowlux.core.arrays import Flags, Floats, Pixels
-from lowlux.core.frame import Frame
 from lowlux.core.geometry import sides
+from lowlux.light.view import View
 
 # In thumbnail pixels and grey levels.
 MIN_CHANGE = 8
@@ -22,43 +22,46 @@ LATELY_S, KEEP_EVERY_S = 3.0, 0.5
 
 
 class Motion:
-    """Takes and gives boxes and points in picture pixels."""
+    """Takes and gives boxes and points in picture pixels. `changed_s` is per thumbnail pixel."""
 
     def __init__(self) -> None:
         self._previous: Pixels = np.zeros((0, 0), np.uint8)
-        self._changed_s: Floats = np.zeros((0, 0))
+        self.changed_s: Floats = np.zeros((0, 0))
         self._block = 1
+        self._new: Flags | None = None
         self._earlier: deque[tuple[float, Pixels]] = deque(
             maxlen=round(LATELY_S / KEEP_EVERY_S) + 1
         )
 
-    def update(self, frame: Frame) -> None:
-        previous, self._previous = self._previous, frame.thumbnail
-        if previous.shape != frame.thumbnail.shape:
-            self._changed_s = np.full(frame.thumbnail.shape, -np.inf)
-            self._block = frame.thumbnail_block
+    def update(self, view: View) -> None:
+        previous, self._previous, self._new = self._previous, view.thumbnail, None
+        if previous.shape != view.thumbnail.shape:
+            self.changed_s = np.full(view.thumbnail.shape, -np.inf)
+            self._block = view.frame.thumbnail_block
             self._earlier.clear()
         else:
-            self._changed_s[_differences(previous, frame.thumbnail)] = frame.time_s
-        if not self._earlier or frame.time_s - self._earlier[-1][0] >= KEEP_EVERY_S:
-            self._earlier.append((frame.time_s, frame.thumbnail))
+            self.changed_s[_differences(previous, view.thumbnail)] = view.time_s
+        if not self._earlier or view.time_s - self._earlier[-1][0] >= KEEP_EVERY_S:
+            self._earlier.append((view.time_s, view.thumbnail))
 
     def share_in(self, box: Floats, after_s: float) -> float:
         """How much of a box has changed after that time."""
-        inside = self._changed_s[self._cells(box)]
+        inside = self.changed_s[self.cells(box)]
         return float((inside > after_s).mean()) if inside.size else 0.0
 
     def share_new(self, points: Floats, reach: float) -> float:
         """How many of the points have something within reach that was not there a while ago."""
-        new = _differences(self._earlier[0][1], self._previous)
+        if self._new is None:
+            self._new = _differences(self._earlier[0][1], self._previous)
+        new = self._new
         boxes = np.hstack([points - reach, points + reach])
-        return float(np.mean([new[self._cells(box)].any() for box in boxes]))
+        return float(np.mean([new[self.cells(box)].any() for box in boxes]))
 
     def boxes(self, after_s: float, explained: Floats) -> Floats:
         """A box around each patch that has changed after that time, outside `explained` boxes."""
-        moving = (self._changed_s > after_s).astype(np.uint8)
+        moving = (self.changed_s > after_s).astype(np.uint8)
         for box in explained:
-            moving[self._cells(box + 0.12 * sides(box).max() * np.array([-1, -1, 1, 1]))] = 0
+            moving[self.cells(box + 0.12 * sides(box).max() * np.array([-1, -1, 1, 1]))] = 0
         if np.count_nonzero(moving) < MIN_MOVING_PIXELS:
             return np.zeros((0, 4))
         joined = cv2.dilate(moving, np.ones((JOIN_ACROSS, JOIN_ACROSS), np.uint8))
@@ -67,7 +70,7 @@ class Motion:
         patches = stats[pixels >= MIN_MOVING_PIXELS, :4].astype(float) * self._block
         return np.hstack([patches[:, :2], patches[:, :2] + patches[:, 2:]])
 
-    def _cells(self, box: Floats) -> tuple[slice, slice]:
+    def cells(self, box: Floats) -> tuple[slice, slice]:
         left, top, right, bottom = (max(int(edge / self._block), 0) for edge in box.tolist())
         return slice(top, bottom + 1), slice(left, right + 1)
 

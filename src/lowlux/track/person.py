@@ -8,7 +8,7 @@ import numpy as np
 from lowlux.core.anatomy import torso_length
 from lowlux.core.arrays import Floats
 from lowlux.core.geometry import centre
-from lowlux.core.track import Track
+from lowlux.core.track import Silhouette, Track
 from lowlux.track.correction import KeypointFilter
 
 SIZE_WINDOW_S = 2.0
@@ -16,7 +16,7 @@ VELOCITY_SMOOTHING_S = 0.3
 COAST_S = 1.0  # how long someone unseen is assumed to keep moving
 MAX_SPEED = 10.0  # torsos a second: a sprint
 CONFIRM_S = 0.19
-SURE_ENOUGH = 0.55
+START_SCORE, SURE_ENOUGH = 0.4, 0.55
 # A track is confirmed once its score has been this far above even, summed over time.
 EVEN_SCORE = 0.45
 CONFIRM_EVIDENCE_S = 0.06
@@ -25,13 +25,15 @@ CONFIRM_EVIDENCE_S = 0.06
 class Person:
     def __init__(self, id: int, time_s: float, box: Floats, score: float, joints: Floats) -> None:
         self.id = id
-        self.first_seen_s = self.last_seen_s = time_s
+        self.first_seen_s = self.last_seen_s = self.skeleton_s = time_s
+        self.silhouette: Silhouette | None = None  # of the latest frame, if it had no skeleton
         self.box, self.score, self.keypoints, self.torso = box, score, joints, 1.0
         self.velocity: Floats = np.zeros(2)
         self.confirmed = False
         self.sought_box = box  # where to search for them, which may have left `box` behind
         self.looked_s = -np.inf  # the latest close-up, or sighting that made one needless
         self.turned_s = -np.inf  # the latest look at them the other ways up
+        self.closeups = 0
         self._evidence_s = 0.0
         self._sizes: deque[tuple[float, float]] = deque()
         self._filter = KeypointFilter()
@@ -39,18 +41,19 @@ class Person:
 
     def see(self, time_s: float, box: Floats, score: float, joints: Floats) -> None:
         self._resize(time_s, torso_length(joints, box))
-        if (step_s := time_s - self.last_seen_s) > 0:
-            limit = MAX_SPEED * self.torso
-            measured = np.clip((centre(box) - centre(self.box)) / step_s, -limit, limit)
-            weight = min(step_s / VELOCITY_SMOOTHING_S, 1)
-            self.velocity = self.velocity + weight * (measured - self.velocity)
-        self.last_seen_s, self.score = time_s, score
-        self.box = self.sought_box = box
+        self._move(time_s, box)
+        step_s, self.skeleton_s, self.score = time_s - self.skeleton_s, time_s, score
         self.keypoints = self._filter.update(time_s, joints, self.torso)
         weight_s = min(step_s, CONFIRM_S) or CONFIRM_S / 2
         self._evidence_s = max(self._evidence_s + (score - EVEN_SCORE) * weight_s, 0)
         lasted = time_s - self.first_seen_s >= CONFIRM_S
         self.confirmed |= lasted and self._evidence_s >= CONFIRM_EVIDENCE_S and score >= SURE_ENOUGH
+
+    def carry(self, time_s: float, silhouette: Silhouette) -> None:
+        """A sighting without a skeleton. It never confirms anyone."""
+        self.keypoints = self.keypoints + np.append(centre(silhouette.box) - centre(self.box), 0)
+        self.silhouette = silhouette
+        self._move(time_s, silhouette.box)
 
     def drift(self, time_s: float) -> Floats:
         """How far they have probably moved since they were last seen."""
@@ -60,13 +63,23 @@ class Person:
         return Track(
             self.id,
             self.box,
-            self.keypoints if time_s == self.last_seen_s else None,
+            self.keypoints if time_s == self.skeleton_s else None,
             self.score,
             self.torso,
             self.first_seen_s,
             self.last_seen_s,
             self.confirmed,
+            self.silhouette,
         )
+
+    def _move(self, time_s: float, box: Floats) -> None:
+        if (step_s := time_s - self.last_seen_s) > 0:
+            limit = MAX_SPEED * self.torso
+            measured = np.clip((centre(box) - centre(self.box)) / step_s, -limit, limit)
+            weight = min(step_s / VELOCITY_SMOOTHING_S, 1)
+            self.velocity = self.velocity + weight * (measured - self.velocity)
+        self.last_seen_s = time_s
+        self.box = self.sought_box = box
 
     def _resize(self, time_s: float, torso: float) -> None:
         self._sizes.append((time_s, torso))

@@ -10,7 +10,6 @@ from lowlux.core.poses import Poses
 from lowlux.core.skeleton import SEEN
 from lowlux.pose.look import Look
 
-MIN_SCORE = 0.25
 MIN_JOINTS = 3
 TURNED_DISCOUNT = 0.9  # trying four ways up gives a false reading four chances
 SAME_IOU = 0.6

@@ -3,23 +3,30 @@
 import itertools
 import math
 from collections import deque
+from dataclasses import dataclass
 
 import numpy as np
 
-from lowlux.core.frame import Frame
+from lowlux.light.view import View
 from lowlux.pose.look import Look
-from lowlux.track.closeups import closeup
+from lowlux.track.closeups import at_night, closeup
 
-VIDEO_SIDE = 384
+VIDEO_SIDE, NIGHT_SIDE = 384, 320
 FRAMES_AHEAD = 4  # how far surveys may run ahead of the frame being judged
 SETTLED_EVERY_S = 0.35
-SWEEP_EVERY_S = 0.95
+SWEEP_EVERY_S, SEARCH_EVERY_S = 0.95, 0.15
 TILE_ZOOM = 5 / 3  # as if the whole picture were analysed at 640
 
 
-def sweep_looks(picture: tuple[int, int]) -> list[Look]:
+def whole_look(view: View) -> Look:
+    """A dark picture is reduced, and enlarging it again would show no more."""
+    reduced = max(view.night.reduced.shape) if view.night else VIDEO_SIDE
+    return Look.whole(view.size, NIGHT_SIDE if reduced <= NIGHT_SIDE else VIDEO_SIDE)
+
+
+def sweep_looks(view: View) -> list[Look]:
     """Views that find what the plain one misses: people lying still, and small ones."""
-    whole = Look.whole(picture, VIDEO_SIDE)
+    picture, whole = view.size, whole_look(view)
     near, far = 0.5 / TILE_ZOOM, 1 - 0.5 / TILE_ZOOM
     tiles = [
         Look((x * picture[0], y * picture[1]), whole.zoom * TILE_ZOOM, whole.size)
@@ -29,32 +36,43 @@ def sweep_looks(picture: tuple[int, int]) -> list[Look]:
     side, middle = min(picture), np.array(picture) / 2
     offsets = (0, -1, 1) if max(picture) > 1.1 * side else (0,)
     squares = [middle + offset * (middle - side / 2) for offset in offsets]
-    return [*(closeup(square, side, turns) for square in squares for turns in (1, 3, 2)), *tiles]
+    turned = [closeup(square, side, turns) for square in squares for turns in (1, 3, 2)]
+    return [*(at_night(turned) if view.night else turned), *tiles]
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What the frames already judged mean for those to come.
+
+    Attributes:
+        settled: Everyone in view keeps still, or is being followed by close-ups anyway. The whole
+            picture is then only needed to notice others.
+        search: The background is new, and may hold someone who was lying there already.
+    """
+
+    settled: bool = False
+    search: bool = False
 
 
 class Survey:
-    """Every frame is seen whole, and now and then the next view of the sweep is added.
-
-    The exception is when everyone in view keeps still, or is being followed by close-ups anyway.
-    The whole picture is then only needed to notice others.
-    """
+    """Each frame is seen whole, and now and then the next view of the sweep is added."""
 
     def __init__(self) -> None:
         self._whole_s = self._swept_s = -math.inf
         self._sweeps = itertools.count()
-        self._advice = deque([False] * (FRAMES_AHEAD + 1))
+        self._advice = deque([Advice()] * (FRAMES_AHEAD + 1))
 
-    def advise(self, *, settled: bool) -> None:
+    def advise(self, advice: Advice) -> None:
         """Once per frame. It takes effect a fixed number of frames on, however far ahead we are."""
-        self._advice.append(settled)
+        self._advice.append(advice)
 
-    def looks(self, frame: Frame) -> list[Look]:
-        looks = []
-        if not self._advice.popleft() or frame.time_s - self._whole_s >= SETTLED_EVERY_S:
-            self._whole_s = frame.time_s
-            looks.append(Look.whole(frame.size, VIDEO_SIDE))
-        if frame.time_s - self._swept_s >= SWEEP_EVERY_S:
-            self._swept_s = frame.time_s
-            sweep = sweep_looks(frame.size)
+    def looks(self, view: View) -> list[Look]:
+        looks, advice = [], self._advice.popleft()
+        if not advice.settled or view.time_s - self._whole_s >= SETTLED_EVERY_S:
+            self._whole_s = view.time_s
+            looks.append(whole_look(view))
+        if view.time_s - self._swept_s >= (SEARCH_EVERY_S if advice.search else SWEEP_EVERY_S):
+            self._swept_s = view.time_s
+            sweep = sweep_looks(view)
             looks.append(sweep[next(self._sweeps) % len(sweep)])
         return looks

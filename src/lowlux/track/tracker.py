@@ -1,16 +1,15 @@
 """Follows people from frame to frame."""
 
 import itertools
-from collections.abc import Set
+from collections.abc import Mapping, Set
 
 from lowlux.core.poses import Poses
-from lowlux.core.track import Track
+from lowlux.core.track import Silhouette, Track
 from lowlux.track.association import associate
-from lowlux.track.person import Person
+from lowlux.track.person import START_SCORE, Person
 
-START_SCORE = 0.4
-KEEP_UNCONFIRMED_S = 0.5
-KEEP_LOST_S = 3.0
+# How long a track lasts unseen, and how long on its silhouette alone.
+UNCONFIRMED_S, CONFIRMED_S = (1.0, 4.0), (3.0, 15.0)
 MAX_PEOPLE = 100
 
 
@@ -19,16 +18,26 @@ class Tracker:
         self.people: list[Person] = []
         self._ids = itertools.count(1)
 
-    def update(self, time_s: float, poses: Poses, held: Set[int] = frozenset()) -> list[Track]:
+    def update(
+        self,
+        time_s: float,
+        poses: Poses,
+        held: Set[int] = frozenset(),
+        silhouettes: Mapping[int, Silhouette] | None = None,
+    ) -> list[Track]:
         """Everyone known after this frame, seen in it or not.
 
         Args:
             held: Ids to keep however long they are unseen, because they may be on the floor.
+            silhouettes: By id. They carry those for whom `poses` has no skeleton.
         """
         rows = dict(associate(self.people, poses, time_s))
-        for index, row in rows.items():
-            sighting = poses.boxes[row], float(poses.scores[row]), poses.keypoints[row]
-            self.people[index].see(time_s, *sighting)
+        for index, person in enumerate(self.people):
+            person.silhouette = None
+            if (row := rows.get(index)) is not None:
+                person.see(time_s, poses.boxes[row], float(poses.scores[row]), poses.keypoints[row])
+            elif silhouettes and person.id in silhouettes:
+                person.carry(time_s, silhouettes[person.id])
         self.people = [p for p in self.people if p.id in held or not _is_gone(p, time_s)]
         for row in sorted(set(range(len(poses))) - set(rows.values())):
             if poses.scores[row] >= START_SCORE and len(self.people) < MAX_PEOPLE:
@@ -38,4 +47,5 @@ class Tracker:
 
 
 def _is_gone(person: Person, time_s: float) -> bool:
-    return time_s - person.last_seen_s > (KEEP_LOST_S if person.confirmed else KEEP_UNCONFIRMED_S)
+    keep_s, carry_s = CONFIRMED_S if person.confirmed else UNCONFIRMED_S
+    return time_s - person.last_seen_s > keep_s or time_s - person.skeleton_s > carry_s

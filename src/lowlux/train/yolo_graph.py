@@ -11,23 +11,16 @@ from pathlib import Path
 import onnx
 import torch
 
+from lowlux.pose.look import STRIDE
+from lowlux.train.export import export_graph
 from lowlux.train.yolo_network import YoloPose
 
 
-def export_graph(target: Path) -> None:
-    network = YoloPose().eval()
-    rows, columns = torch.export.Dim("rows", min=2), torch.export.Dim("columns", min=2)
-    program = torch.onnx.export(
-        network,
-        (torch.zeros(1, 3, 256, 384), torch.tensor([-9.0])),
-        input_names=["image", "min_logit"],
-        output_names=["cells", "scores", "boxes", "joints"],
-        dynamic_shapes=({2: 32 * rows, 3: 32 * columns}, None),
-        optimize=False,  # it would fold batch norm into the convolutions and rename them
-        verbose=False,
-    )
-    assert program is not None
-    model = program.model_proto
+def write_graph(target: Path) -> None:
+    network, outputs = YoloPose(), ["cells", "scores", "boxes", "joints"]
+    # Optimising would fold batch norm into the convolutions and rename them.
+    settings = {"min_logit": torch.tensor([-9.0])}
+    model = export_graph(network, STRIDE, outputs, settings, optimise=False)
     graph = model.graph
     weight_names = network.state_dict().keys()
     for weight in [tensor for tensor in graph.initializer if tensor.name in weight_names]:
@@ -35,12 +28,8 @@ def export_graph(target: Path) -> None:
             onnx.helper.make_tensor_value_info(weight.name, weight.data_type, weight.dims)
         )
         graph.initializer.remove(weight)
-    # The exporter's annotations are stack traces and shape hints: most of the file, and unused.
-    del graph.value_info[:]
-    for part in (graph, *graph.node, *graph.input, *graph.output):
-        del part.metadata_props[:]
     onnx.save(model, target)
 
 
 if __name__ == "__main__":
-    export_graph(Path(sys.argv[1]))
+    write_graph(Path(sys.argv[1]))

@@ -10,6 +10,7 @@ from av.format import Flags
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
+from lowlux.config.schema import Camera
 from lowlux.core.errors import InputError
 from lowlux.core.files import check_file, describe
 from lowlux.core.frame import Frame
@@ -76,6 +77,10 @@ class VideoFile:
         self._damaged_at_s: float | None = None
         self._ends_torn = False
         self._reached_s = 0.0
+
+    @classmethod
+    def of(cls, path: Path, camera: Camera) -> Self:
+        return cls(path, camera.rotate, camera.aspect, camera.fps)
 
     def __enter__(self) -> Self:
         return self

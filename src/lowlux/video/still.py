@@ -1,9 +1,10 @@
-"""Reads a still picture."""
+"""Reads and writes still pictures."""
 
 import io
 from pathlib import Path
 
 import av
+import cv2
 
 from lowlux.core.arrays import Pixels
 from lowlux.core.errors import InputError
@@ -31,3 +32,13 @@ def read_still(path: Path) -> Pixels:
         raise InputError(unreadable) from error
     except OSError as error:
         raise InputError(f"{path}: {describe(error)}") from error
+
+
+def write_still(path: Path, pixels: Pixels) -> None:
+    """As PNG or JPEG, whichever the name ends in."""
+    _, encoded = cv2.imencode(path.suffix, pixels[..., ::-1])
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(encoded.tobytes())
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {describe(error)}") from error

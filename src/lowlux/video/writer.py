@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
+from typing import Self
 
 import av
 from av.video.stream import VideoStream
@@ -25,6 +26,12 @@ class VideoWriter:
         with self._reporting():
             path.parent.mkdir(parents=True, exist_ok=True)
             self._container = av.open(f"file:{path}", "w", "mp4", {"movflags": "faststart"})
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def write(self, frame: Frame) -> None:
         with self._reporting():

@@ -1,0 +1,53 @@
+"""How much longer dark video takes than the same video lit.
+
+    python benchmarks/dark_cost.py LIT_SET DARK_SET [--every 6]
+
+The lit clips are first brought to the dark ones' size, frame rate and encoding. The two take turns,
+since a shared machine's speed drifts, and are timed after a warm-up.
+"""
+
+import argparse
+import statistics
+import tempfile
+from pathlib import Path
+
+import av
+from speed import our_fps
+
+from lowlux import Analyzer
+from lowlux.video.reader import VideoFile
+
+
+def lit_like(lit, dark, target):
+    with av.open(dark) as model, VideoFile(lit) as video, av.open(target, "w") as file:
+        stream = file.add_stream("libx264", 10, {"crf": "18", "preset": "veryfast"})
+        stream.width, stream.height = model.streams.video[0].width, model.streams.video[0].height
+        for frame in video:
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(frame.pixels, format="rgb24")))
+        file.mux(stream.encode())
+    return target
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("lit", type=Path)
+    parser.add_argument("dark", type=Path)
+    parser.add_argument("--every", type=int, default=6, help="use every so many clips")
+    parser.add_argument("--pose", default="yolo")
+    parser.add_argument("--rounds", type=int, default=3)
+    args = parser.parse_args()
+    dark, ratios = sorted(args.dark.glob("*.mp4"))[:: args.every], []
+    with tempfile.TemporaryDirectory() as scratch, Analyzer(args.pose) as analyzer:
+        lit = [lit_like(args.lit / clip.name, clip, Path(scratch, clip.name)) for clip in dark]
+        for _ in range(args.rounds):
+            speeds = []
+            for clips in (lit, dark):
+                our_fps(analyzer, [clips[0], clips[-1]])
+                speeds.append(our_fps(analyzer, clips))
+            ratios.append(speeds[0] / speeds[1])
+            print(f"lit {speeds[0]:.1f} fps, dark {speeds[1]:.1f} fps", flush=True)
+    print(f"median ratio: {statistics.median(ratios):.2f}")
+
+
+if __name__ == "__main__":
+    main()

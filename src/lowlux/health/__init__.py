@@ -1,0 +1,1 @@
+"""Whether a camera can still see: too dark, covered, frozen or moved."""

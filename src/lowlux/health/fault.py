@@ -1,0 +1,14 @@
+"""What is wrong with a camera."""
+
+from dataclasses import dataclass
+
+from lowlux.core.event import Cause
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why nothing can be seen, and since when."""
+
+    cause: Cause
+    words: str
+    since_s: float

@@ -1,0 +1,172 @@
+"""The second sense: a person's shape against the background, for when no skeleton is found."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from lowlux.core.arrays import Flags, Floats, Pixels
+from lowlux.core.geometry import intersection, sides
+from lowlux.core.skeleton import BONES, HEAD, SEEN
+from lowlux.core.track import Silhouette
+from lowlux.light.view import View
+from lowlux.track.background import Background
+from lowlux.track.motion import Motion
+from lowlux.track.person import SURE_ENOUGH, Person
+from lowlux.track.shapes import WHOLE_BODY, choose_shape, left_behind, measure_shape
+
+# In torsos.
+LIMB_WIDTH = 0.6
+SEARCH, REACH, REACH_PER_SECOND = 3.0, 0.3, 1.5
+VACATED_REACH = 1.5
+SUDDEN_DROP = 0.7
+MOVING_S, FALLING_S = 0.35, 0.75
+MOVING_WEIGHT = 2.0
+STANDS_OUT, STIRRED = 0.35, 0.3  # shares of a body that differ from the background
+COVERED = 0.25  # of a box
+LIT_UP = 0.65  # the share of a figure's surroundings that differs when only the light has changed
+YOUNG_S = 4.0  # a background of this age may still hold people who have moved on
+GROW, FILL = np.ones((3, 3), np.uint8), np.ones((7, 7), np.uint8)
+_BONES = np.array(BONES)
+
+
+class Silhouettes:
+    """Takes and gives picture pixels. Per frame: `compare`, any number of `find`, then `learn`."""
+
+    def __init__(self, motion: Motion) -> None:
+        self.background = Background()
+        self._motion = motion
+        self._block, self._time_s = 1, 0.0
+        self._vacated: Flags = np.zeros((0, 0), bool)
+        self._met: set[int] = set()
+        self._baked: dict[int, Flags] = {}  # the figures that are still part of the background
+
+    def compare(self, view: View) -> None:
+        self._block, self._time_s = view.frame.thumbnail_block, view.time_s
+        self.background.compare(view.time_s, view.thumbnail)
+        self._vacated = np.zeros(view.thumbnail.shape, bool)
+        if self.background.learned_s == view.time_s:
+            self._met, self._baked = set(), {}
+
+    def find(self, person: Person, others: Floats, *, is_down: bool) -> Silhouette | None:
+        """The shape that continues this person's last one. `others` are other people's boxes."""
+        if not is_down and self._is_leaving_sight(person, others):
+            return None
+        free = np.ones_like(self._vacated)
+        for other in others:
+            free[self._motion.cells(other)] = False
+        foreground = self.background.foreground & free
+        if shape := self._find_in(foreground, person, is_down):
+            return shape
+        # Where the room is unknown, only movement shows them, and with a trail behind it.
+        stirring = self.background.hidden & free & self._moved(MOVING_S)
+        return self._find_in(foreground | stirring, person, is_down) if stirring.any() else None
+
+    def _is_leaving_sight(self, person: Person, others: Floats) -> bool:
+        """Behind someone or out at the side. The leg or shadow that is left looks like a fall."""
+        box, (width, height) = person.box, sides(person.box)
+        margin = np.array([box[0], self._vacated.shape[1] * self._block - box[2]]).min()
+        covered = intersection(box[None], others).sum() > COVERED * width * height
+        return bool(covered or (margin < self._block and height > width))
+
+    def _moved(self, within_s: float) -> Flags:
+        return self._motion.changed_s > self._time_s - within_s
+
+    def _find_in(self, mask: Flags, person: Person, is_down: bool) -> Silhouette | None:
+        torso, window = person.torso / self._block, self._around(person, SEARCH)
+        if not mask[window].any():
+            return None
+        # Where a shape splits, the person is the part that moves: the rest is a chair that they
+        # pushed. Once they are down it is the other way round, and what moves is a pet or a helper.
+        claims = np.zeros(mask.shape)
+        if not is_down:
+            unseen_s = min(self._time_s - person.last_seen_s, 1)
+            reach = self._around(person, REACH + REACH_PER_SECOND * unseen_s)
+            claims[reach] = MOVING_WEIGHT * self._moved(MOVING_S)[reach]
+        claims[self._around(person, REACH)] += 1
+        pixels = np.zeros_like(mask)
+        edges = self.background.edges(window)
+        pixels[window] = choose_shape(mask[window], claims[window], edges, torso)
+        if not is_down:
+            left = left_behind(pixels, self._moved(FALLING_S), torso)
+            self._vacated |= left
+            pixels &= ~left
+        shape = measure_shape(pixels, torso, self._block)
+        drop = (shape.box[1] - person.box[1]) / person.torso if shape else 0
+        if is_down or drop < SUDDEN_DROP:
+            return shape
+        # Nobody gets lower without moving, or shrinks. That is a chair or a pet that they left.
+        shrank = drop > 2 * SUDDEN_DROP and pixels.sum() < WHOLE_BODY * torso**2
+        return None if shrank or self._moved(FALLING_S)[pixels].mean() < STIRRED else shape
+
+    def focus(self, sought: Sequence[Person]) -> Floats:
+        """From 0 on known background to 1 on all else, and on those sought who are part of it."""
+        unlike = np.maximum((2.5 * self.background.strength - 1).clip(0, 1), self.background.hidden)
+        for person in sought:
+            if not self.has_stirred(person):
+                unlike[self._around(person, REACH)] = 1
+        filled = cv2.morphologyEx(unlike, cv2.MORPH_CLOSE, FILL)
+        return np.asarray(cv2.GaussianBlur(cv2.dilate(filled, GROW), (3, 3), 0), np.float32)
+
+    def support(self, box: Floats, keypoints: Floats, *, known: bool) -> float:
+        """How much of a skeleton stands out. Only a `known` person may be where the room is not."""
+        background = self.background
+        differs = background.foreground
+        around = differs[self._motion.cells(box + np.tile(sides(box), 2) / [-2, -2, 2, 2])]
+        if not known and around.size and around.mean() > LIT_UP:
+            return 0.0
+        if known:
+            differs |= background.hidden
+        else:
+            differs |= background.hidden & self._moved(FALLING_S)
+        unlike = differs.view(np.uint8)
+        ends = keypoints[_BONES][keypoints[_BONES][..., 2].min(axis=1) >= SEEN, :, :2]
+        points = np.linspace(ends[:, 0], ends[:, 1], 5).reshape(-1, 2) / self._block
+        columns, rows = points.clip(0, np.array(unlike.shape[::-1]) - 1).astype(int).T
+        return float(cv2.dilate(unlike, GROW)[rows, columns].mean()) if len(rows) else 0.0
+
+    def has_stirred(self, person: Person) -> bool:
+        """Whether a figure has ever been more than a part of the room."""
+        return person.id not in self._baked
+
+    def learn(self, people: Sequence[Person]) -> None:
+        background = self.background
+        covered, vacated = np.zeros_like(self._vacated), self._vacated
+        ids = {person.id for person in people}
+        self._met &= ids
+        self._baked = {id: body for id, body in self._baked.items() if id in ids}
+        is_young = self._time_s - background.learned_s < YOUNG_S
+        for person in people:
+            self._look_behind(person)
+            if self.has_stirred(person):
+                covered[self._around(person, LIMB_WIDTH / 3)] = True
+            if is_young and person.skeleton_s == self._time_s and person.score >= SURE_ENOUGH:
+                vacated[self._around(person, VACATED_REACH)] = True
+        background.learn(covered, vacated & ~self._moved(MOVING_S))
+
+    def _around(self, person: Person, torsos: float) -> tuple[slice, slice]:
+        margin = torsos * person.torso * np.array([-1, -1, 1, 1])
+        return self._motion.cells(person.sought_box + margin)
+
+    def _look_behind(self, person: Person) -> None:
+        """Someone who was there from the start has been learned as a part of the room."""
+        background = self.background
+        if person.id not in self._met:
+            self._met.add(person.id)
+            body = self._body(person)
+            if body.any() and background.foreground[body].mean() < STANDS_OUT:
+                self._baked[person.id] = body
+        if (baked := self._baked.get(person.id)) is not None and (
+            person.confirmed or background.foreground[baked].mean() > STIRRED
+        ):
+            background.hide(self._baked.pop(person.id))
+
+    def _body(self, person: Person) -> Flags:
+        mask: Pixels = np.zeros(self.background.hidden.shape, np.uint8)
+        thickness = max(round(LIMB_WIDTH * person.torso / self._block), 1)
+        joints = person.keypoints
+        points = (joints[:, :2] / self._block).astype(np.int32)
+        bones = [points[[a, b]] for a, b in BONES if min(joints[a, 2], joints[b, 2]) >= SEEN / 2]
+        # The face is often unseen from above or behind, but its place is still guessed well.
+        cv2.polylines(mask, [*bones, points[[5, HEAD[0], 6]]], False, (1,), thickness)
+        return mask.view(bool)

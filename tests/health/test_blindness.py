@@ -1,0 +1,148 @@
+import cv2
+import numpy as np
+import pytest
+from support.scenes import at_night, with_clock
+from support.videos import write_video
+
+from lowlux import Camera, Frame, Timers
+from lowlux.alarm.watch import Watch
+from lowlux.demo.room import draw_room
+from lowlux.health.meter import Meter
+from lowlux.train.sensor import through_h264
+from lowlux.video.reader import VideoFile
+
+ROOM = cv2.resize(draw_room(), (256, 144), interpolation=cv2.INTER_AREA)
+HAND = np.broadcast_to(np.linspace(60, 130, 256)[None, :, None], ROOM.shape)
+NOISE = np.random.default_rng(0)
+
+
+def live(picture, seconds):
+    noisy = picture + NOISE.normal(0, 3, (int(seconds * 5), *ROOM.shape[:2], 1))
+    return list(noisy.clip(0, 255).astype(np.uint8))
+
+
+def blind_spells(frames, wait_s=20):
+    meter, watch, events = Meter(), Watch(Camera(timers=Timers(camera_blind_s=wait_s))), {}
+    for frame in frames:
+        step = watch.update(frame.time_s, frame.size, [], meter.update(frame))
+        events |= {event.id: event for event in step.changes}
+    return list(events.values())
+
+
+def filmed(tmp_path, pictures):
+    with VideoFile(write_video(tmp_path / "a.mp4", pictures, fps=5)) as video:
+        return list(video)
+
+
+def with_lamp():
+    picture = ROOM // 60
+    return cv2.circle(picture, (60, 30), 14, (255, 255, 255), -1)
+
+
+@pytest.mark.parametrize(
+    ("cause", "spell"),
+    [
+        ("dark", lambda: live(ROOM // 60, 30)),
+        ("dark", lambda: live(with_lamp(), 30)),
+        ("dark", lambda: [ROOM * 0] * 150),
+        ("covered", lambda: live(HAND, 30)),
+        ("moved", lambda: live(np.roll(ROOM, (25, 50), (0, 1)), 30)),
+        ("frozen", lambda: live(ROOM, 0.2) * 150),
+    ],
+    ids=["dark", "dark with a lamp", "black", "covered", "moved", "frozen"],
+)
+def test_each_cause_is_one_event_that_ends_although_the_clock_ticks(tmp_path, cause, spell):
+    pictures = with_clock(live(ROOM, 4) + spell() + live(ROOM, 5), fps=5)
+    (event,) = blind_spells(filmed(tmp_path, pictures))
+    assert (event.kind, event.cause) == ("camera_blind", cause)
+    assert cause in event.reason
+    # An encoder goes on refining a frozen picture for a few keyframes.
+    assert 4 <= event.start_s <= (11 if cause == "frozen" else 4.6)
+    assert event.raised_s - event.start_s == pytest.approx(20, abs=0.7)
+    assert event.end_s == pytest.approx(34, abs=2 if cause == "frozen" else 0.7)
+
+
+@pytest.mark.parametrize("gain", [1, 0.25])
+def test_a_still_empty_room_is_not_blind(tmp_path, gain):
+    assert blind_spells(filmed(tmp_path, live(ROOM * gain, 40))) == []
+
+
+def at_five_fps(pictures):
+    return [Frame(index / 5, picture) for index, picture in enumerate(pictures)]
+
+
+@pytest.mark.parametrize(
+    ("camera", "causes"),
+    [
+        ({"electrons": 8, "mean_level": 12}, []),
+        ({"electrons": 30, "mean_level": 100}, []),
+        ({"electrons": 1, "mean_level": 2.5}, ["dark"]),
+        ({"electrons": 0.05, "mean_level": 100}, ["dark"]),
+        ({"electrons": 1, "mean_level": 1, "pedestal": 16}, ["dark"]),
+    ],
+    ids=["dim and clear", "bright", "faint", "bright noise", "raised black"],
+)
+def test_signal_and_noise_decide_and_not_brightness(camera, causes):
+    frames = at_five_fps(at_night([ROOM] * 25, **camera))
+    assert [event.cause for event in blind_spells(frames, wait_s=3)] == causes
+
+
+@pytest.mark.parametrize("encoding", [{"b": "64k", "g": "40"}, {"crf": "28", "g": "100"}], ids=str)
+def test_a_still_room_that_is_denoised_and_compressed_hard_is_not_frozen(encoding):
+    denoised, pictures = ROOM * 0.3, []
+    for picture in live(ROOM * 0.3, 80):
+        denoised = denoised + 0.2 * (picture - denoised)
+        pictures.append(denoised.round().astype(np.uint8))
+    sent = through_h264(with_clock(pictures, fps=10), encoding)
+    assert blind_spells([Frame(index / 10, p) for index, p in enumerate(sent)]) == []
+
+
+def half_covered(picture):
+    return np.hstack([picture[:, :150], HAND[:, 150:]])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda room: np.roll(room, (2, 4), (0, 1)),
+        lambda room: room * np.linspace(0.15, 1.3, 256)[None, :, None],
+        lambda room: 230 - room,
+        half_covered,
+    ],
+    ids=["a nudge", "a lamp", "infrared", "a cupboard"],
+)
+def test_other_changes_of_the_view_are_not_a_moved_camera(change):
+    assert blind_spells(at_five_fps(live(ROOM, 4) + live(change(ROOM), 8)), wait_s=3) == []
+
+
+def test_a_camera_that_was_moved_in_the_dark_is_reported_with_the_light():
+    pictures = live(ROOM, 4) + live(ROOM * 0, 2) + live(np.roll(ROOM, (25, 50), (0, 1)), 8)
+    assert [event.cause for event in blind_spells(at_five_fps(pictures), wait_s=5)] == ["moved"]
+
+
+def test_a_short_spell_is_not_reported_and_a_flash_is_no_recovery():
+    assert blind_spells(at_five_fps((live(ROOM // 60, 15) + live(ROOM, 3)) * 2)) == []
+    assert len(blind_spells(at_five_fps((live(ROOM // 60, 15) + live(ROOM, 1)) * 3))) == 1
+
+
+def test_a_new_cause_is_a_new_event():
+    events = blind_spells(at_five_fps(live(ROOM // 60, 7) + live(HAND, 7)), wait_s=5)
+    assert [(event.cause, event.end_s) for event in events] == [("dark", 7), ("covered", None)]
+
+
+def test_real_cameras(data):
+    def causes(name, wait_s):
+        with VideoFile(data / name) as video:
+            return [event.cause for event in blind_spells(video, wait_s)]
+
+    assert causes("lights/dark-stand.mp4", 8) == []
+    assert causes("lights/dark-light.mp4", 2) == []
+    assert causes("lights/alternating-light.h264", 2) == ["dark"] * 4
+    assert causes("falls/caucafall/s06-walk.mp4", 2) == []
+
+
+def test_an_outage_is_reported_although_it_was_already_dark():
+    watch, meter = Watch(Camera()), Meter()
+    for frame in at_five_fps(live(ROOM // 60, 25)):
+        watch.update(frame.time_s, frame.size, [], meter.update(frame))
+    assert [event.cause for event in watch.tick(45).open_events] == ["offline"]
