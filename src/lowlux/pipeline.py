@@ -37,7 +37,8 @@ class Pipeline:
         watch, frame = self._watch, view.frame
         people = self._tracker.people
         poses, shapes = self._finder.find(view, surveyed, ask, people, watch.suspects, watch.down)
-        tracks = self._tracker.update(frame.time_s, poses, watch.held, shapes)
+        strangers = self._finder.strangers(view, poses, people)
+        tracks = self._tracker.update(frame.time_s, poses, watch.held, shapes, strangers)
         self._finder.learn(self._tracker.people)
         step = watch.update(frame.time_s, frame.size, tracks, self._meter.update(frame))
         self._survey.advise(self._finder.advice(self._tracker.people, watch.down))

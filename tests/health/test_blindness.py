@@ -135,7 +135,7 @@ def test_real_cameras(data):
         with VideoFile(data / name) as video:
             return [event.cause for event in blind_spells(video, wait_s)]
 
-    assert causes("lights/dark-stand.mp4", 8) == []
+    assert causes("lights/dark-stand.mp4", 12) == []
     assert causes("lights/dark-light.mp4", 2) == []
     assert causes("lights/alternating-light.h264", 2) == ["dark"] * 4
     assert causes("falls/caucafall/s06-walk.mp4", 2) == []

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lowlux.alarm.body import Body
-from lowlux.alarm.history import Moment
+from lowlux.alarm.history import CLEAR_SCORE, Moment
 from lowlux.core.arrays import Floats
 
 SPAN_S = 0.5  # speeds are averages over at least this long, so one bad frame is no fall
@@ -46,7 +46,9 @@ class Descent:
 def _level(body: Body) -> float:
     if body.shoulders is None:
         return body.top + min(HEAD_HEIGHT * body.torso, body.height / 2)
-    return float(body.shoulders[1])
+    # A faint skeleton's shoulders may be anywhere. Its box is steadier.
+    lowest = body.top + body.torso if body.score < CLEAR_SCORE else np.inf
+    return min(float(body.shoulders[1]), lowest)
 
 
 def _without_spikes(values: Floats) -> Floats:

@@ -69,7 +69,7 @@ class FloorWatch:
         if (on_floor or drop) and not any(
             is_covered_by(self._cast, id, i) for i in self._incidents
         ):
-            self._incidents.append(Incident(id, history.latest, drop, self._timers))
+            self._incidents.append(Incident(id, history, drop, self._timers))
 
     def _retire_superseded(self) -> None:
         """A newer fall on the very spot takes the place of one whose person is long unseen."""

@@ -1,12 +1,13 @@
 """One person's last few seconds, as the fall rules see them."""
 
 import copy
+import itertools
 import math
 from collections import deque
 from dataclasses import dataclass
 
 from lowlux.alarm.body import Body
-from lowlux.alarm.outline import after_buckling, buckles, read_outline
+from lowlux.alarm.outline import after_buckling, buckles, read_outline, topples
 from lowlux.alarm.posture import Posture, describe, read_posture
 from lowlux.alarm.zones import ZoneMap
 
@@ -81,8 +82,17 @@ class History:
         self.origin, self.stood, self.rested = earlier.origin, earlier.stood, earlier.rested
         self.up, self.buckled = earlier.up, earlier.buckled
 
+    @property
+    def may_end_in_shadow(self) -> bool:
+        """Whether the latest silhouettes, should they fade, were only what someone left behind."""
+        bodies = [moment.body for moment in self.moments]
+        count = sum(1 for _ in itertools.takewhile(lambda body: body.silhouette, reversed(bodies)))
+        return self.latest.body.may_be_shadow and not topples(bodies[-count - 1 :])
+
     def without_shadows(self) -> "History":
-        """As it was before the silhouettes at its end, for someone who has since vanished."""
+        """As it was before such silhouettes, for someone who has since vanished."""
+        if not self.may_end_in_shadow:
+            return self
         earlier = copy.copy(self)
         earlier.moments = self.moments.copy()
         while len(earlier.moments) > 1 and earlier.latest.body.may_be_shadow:
@@ -91,7 +101,9 @@ class History:
         return earlier
 
     def _read(self, body: Body) -> Posture:
-        if body.silhouette and self.moments:
+        if body.silhouette and not self.moments:
+            posture = Posture.UPRIGHT  # no other shape starts a track
+        elif body.silhouette:
             posture = read_outline(body, body.silhouette, self.up, self.latest.posture)
         else:
             posture = read_posture(body, self.stood)

@@ -18,6 +18,7 @@ SILHOUETTE_WEIGHT = 0.6  # towards having been seen flat
 DROP_PATIENCE_S = 5.0  # a drop that is not confirmed soon has nothing to do with what follows
 STILL_LANDING_S = 0.6
 CLEARLY_SEEN_S = 0.35
+MIN_DOWN_SHARE = 1 / 3
 MAX_CREDIT_S = 3.0
 MIN_SEEN_DOWN_S = 2.0  # before `person_down`, unless a fall was raised
 RISEN_FOR_S = 1.5
@@ -41,8 +42,8 @@ class Incident:
     _drop: Drop | None
     _drop_expires_s: float
 
-    def __init__(self, track: int, moment: Moment, drop: Drop | None, timers: Timers) -> None:
-        self.track = track
+    def __init__(self, track: int, history: History, drop: Drop | None, timers: Timers) -> None:
+        self.track, moment = track, history.latest
         self.place = self.latest = self._landing = self._lowest = moment
         self.start_s = self._time_s = moment.time_s
         self.helpers: set[int] = set()
@@ -51,6 +52,7 @@ class Incident:
         self._events: dict[Kind, int] = {}
         self._elapsed_s = self._credit_s = self._risen_s = 0.0
         self._seen_down_s = self._seen_flat_s = 0.0
+        self._may_be_shadow = history.may_end_in_shadow
         self._had_skeleton = not moment.body.silhouette  # while down
         self._take(drop, moment.time_s)
 
@@ -64,6 +66,7 @@ class Incident:
 
     def see(self, history: History, step_s: float) -> None:
         moment = self.latest = history.latest
+        self._may_be_shadow = history.may_end_in_shadow
         if self._drop and moment.time_s > self._drop_expires_s:
             self._drop = None
         if moment.on_floor:
@@ -81,7 +84,7 @@ class Incident:
             self._count(step_s, UP_WEIGHT)
         elif self._is_as_low(moment):
             weight = UNSEEN_WEIGHT if moment.body.silhouette else AS_LOW_WEIGHT
-            self._count(step_s, weight, self._confirms_drop(self.place))
+            self._count(step_s, weight, self._confirms_drop(self.place) and not self._only_stoops)
         elif moment.body.score < TRUSTED_SCORE or (
             moment.body.silhouette and not moment.posture.is_up
         ):
@@ -94,7 +97,7 @@ class Incident:
         """Losing sight of someone ends nothing, unless they were on their way out."""
         body = self.latest.body
         still_down = self.latest is self.place or self._is_as_low(self.latest)
-        if body.may_be_shadow and not self._had_skeleton and not self.is_raised:
+        if self._may_be_shadow and not self._had_skeleton and not self.is_raised:
             self.is_over |= time_s - body.time_s >= FADED_S
             return
         self._count(
@@ -134,6 +137,13 @@ class Incident:
         """Hands and knees are no emergency, unless a drop or a spell of lying came first."""
         lay_first = self._drop or self.has_fallen or self._seen_flat_s >= self._needed_seen_s
         return self.place.posture is Posture.SPRAWLED and not lay_first
+
+    @property
+    def _only_stoops(self) -> bool:
+        """A silhouette in full view that seldom reads as down is someone who bends or kneels."""
+        body = self.latest.body
+        seldom = self._seen_down_s < MIN_DOWN_SHARE * (body.time_s - self.start_s)
+        return seldom and body.silhouette is not None and not body.is_scrap
 
     @property
     def _needed_seen_s(self) -> float:

@@ -5,6 +5,7 @@ towards a high camera is as tall as one that stands, and is often read that way.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -21,7 +22,8 @@ FALLS_WITHIN = 1.2  # from where their feet were to the middle of the body
 UPRIGHT_DEG = 25
 SQUAT = 0.75  # width over height
 LYING_DEG, ELONGATED = (38, 60), (2.3, 1.7)  # the length over breadth that each tilt needs
-BODY_LENGTH, LEAST_SINK = 1.8, 1.3  # torsos
+BODY_LENGTH, LEAST_SINK, SPREAD = 1.8, 1.3, 1.3  # torsos
+LARGEST_STEP = 0.6  # of a whole descent
 
 
 def read_outline(body: Body, shape: Silhouette, up: Body | None, was: Posture) -> Posture:
@@ -46,6 +48,15 @@ def buckles(body: Body, up: Body) -> bool:
     """Whether they are lower, and much shorter or wider. A walker keeps their shape."""
     folded = body.height < TALL * up.height or body.width > SQUAT * body.height
     return folded and not body.cut_below and _sunk(body, up) > HEAD_UP
+
+
+def topples(bodies: Sequence[Body]) -> bool:
+    """Whether a shape came down step by step, and spread. A shadow is left in one jump."""
+    steps = np.diff([body.top for body in bodies])
+    spread = any(
+        b.width > max(SQUAT * b.height, SPREAD * b.torso) and not b.cut_aside for b in bodies
+    )
+    return spread and len(steps) > 0 and bool(steps.max() < LARGEST_STEP * steps.sum())
 
 
 def after_buckling(posture: Posture, body: Body, up: Body) -> Posture:

@@ -29,6 +29,10 @@ class Night:
     grain: float
     steps: LightSteps
 
+    @property
+    def gain(self) -> float:
+        return 255 * self.tone.gain if "gain" in self.steps else 1.0
+
     def brighten(self, picture: Floats) -> Pixels:
         if "gain" in self.steps:
             return self.tone.lift(picture)
@@ -49,6 +53,11 @@ class View:
     @property
     def size(self) -> tuple[int, int]:
         return self.frame.size
+
+    @property
+    def rounding(self) -> float:
+        """What one of the camera's grey levels has become in the thumbnail."""
+        return self.night.gain if self.night else 1.0
 
     @cached_property
     def thumbnail(self) -> Pixels:

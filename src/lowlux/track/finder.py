@@ -15,7 +15,7 @@ from lowlux.track.association import associate
 from lowlux.track.credence import stands, weighed
 from lowlux.track.motion import Motion
 from lowlux.track.newcomers import Newcomers
-from lowlux.track.person import Person
+from lowlux.track.person import EVEN_SCORE, Person
 from lowlux.track.sightings import merge, usable
 from lowlux.track.silhouettes import Silhouettes
 from lowlux.track.survey import Advice
@@ -100,6 +100,14 @@ class Finder:
             found = adding(found, closer(looks))
         self._previous_s = time_s
         return _borne_out(found, people, shapes, time_s), shapes
+
+    def strangers(self, view: View, found: Poses, people: Sequence[Person]) -> list[Silhouette]:
+        """In the dark someone may fall before they have a skeleton, and get one on the floor."""
+        if not (view.night and self._silhouette):
+            return []
+        stirred = [p.sought_box for p in people if self._silhouettes.has_stirred(p)]
+        believed = found.boxes[found.scores > EVEN_SCORE]
+        return self._silhouettes.strangers(np.vstack([believed, *stirred]))
 
     def learn(self, people: Sequence[Person]) -> None:
         """Once per frame, when the tracker has placed everyone."""

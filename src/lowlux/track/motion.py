@@ -14,6 +14,7 @@ from lowlux.light.view import View
 
 # In thumbnail pixels and grey levels.
 MIN_CHANGE = 8
+FLICKER = 0.6  # of the camera's own levels, by which encoded blocks jump
 NOISE_MARGIN = 6  # times the median change
 MIN_MOVING_PIXELS = 5
 JOIN_ACROSS = 5
@@ -27,7 +28,7 @@ class Motion:
     def __init__(self) -> None:
         self._previous: Pixels = np.zeros((0, 0), np.uint8)
         self.changed_s: Floats = np.zeros((0, 0))
-        self._block = 1
+        self._block, self._least = 1, float(MIN_CHANGE)
         self._new: Flags | None = None
         self._earlier: deque[tuple[float, Pixels]] = deque(
             maxlen=round(LATELY_S / KEEP_EVERY_S) + 1
@@ -35,12 +36,13 @@ class Motion:
 
     def update(self, view: View) -> None:
         previous, self._previous, self._new = self._previous, view.thumbnail, None
+        self._least = max(MIN_CHANGE, FLICKER * view.rounding)
         if previous.shape != view.thumbnail.shape:
             self.changed_s = np.full(view.thumbnail.shape, -np.inf)
             self._block = view.frame.thumbnail_block
             self._earlier.clear()
         else:
-            self.changed_s[_differences(previous, view.thumbnail)] = view.time_s
+            self.changed_s[self._differences(previous, view.thumbnail)] = view.time_s
         if not self._earlier or view.time_s - self._earlier[-1][0] >= KEEP_EVERY_S:
             self._earlier.append((view.time_s, view.thumbnail))
 
@@ -52,7 +54,7 @@ class Motion:
     def share_new(self, points: Floats, reach: float) -> float:
         """How many of the points have something within reach that was not there a while ago."""
         if self._new is None:
-            self._new = _differences(self._earlier[0][1], self._previous)
+            self._new = self._differences(self._earlier[0][1], self._previous)
         new = self._new
         boxes = np.hstack([points - reach, points + reach])
         return float(np.mean([new[self.cells(box)].any() for box in boxes]))
@@ -74,8 +76,7 @@ class Motion:
         left, top, right, bottom = (max(int(edge / self._block), 0) for edge in box.tolist())
         return slice(top, bottom + 1), slice(left, right + 1)
 
-
-def _differences(before: Pixels, after: Pixels) -> Flags:
-    change = cv2.absdiff(before, after)
-    changed = change > max(MIN_CHANGE, NOISE_MARGIN * float(np.median(change[::4, ::4])))
-    return changed if changed.mean() < LIGHT_SWITCH_SHARE else np.zeros_like(changed)
+    def _differences(self, before: Pixels, after: Pixels) -> Flags:
+        change = cv2.absdiff(before, after)
+        changed = change > max(self._least, NOISE_MARGIN * float(np.median(change[::4, ::4])))
+        return changed if changed.mean() < LIGHT_SWITCH_SHARE else np.zeros_like(changed)

@@ -5,9 +5,10 @@ from collections import deque
 
 import numpy as np
 
-from lowlux.core.anatomy import torso_length
+from lowlux.core.anatomy import STANDING_TORSOS, torso_length
 from lowlux.core.arrays import Floats
-from lowlux.core.geometry import centre
+from lowlux.core.geometry import centre, sides
+from lowlux.core.skeleton import JOINTS
 from lowlux.core.track import Silhouette, Track
 from lowlux.track.correction import KeypointFilter
 
@@ -39,6 +40,14 @@ class Person:
         self._filter = KeypointFilter()
         self.see(time_s, box, score, joints)
 
+    @classmethod
+    def of_shape(cls, id: int, time_s: float, shape: Silhouette) -> "Person":
+        """One with no joint seen yet."""
+        joints = np.tile([*centre(shape.box), 0], (len(JOINTS), 1))
+        person = cls(id, time_s, shape.box, 0, joints)
+        person.silhouette, person.torso = shape, float(sides(shape.box)[1]) / STANDING_TORSOS
+        return person
+
     def see(self, time_s: float, box: Floats, score: float, joints: Floats) -> None:
         self._resize(time_s, torso_length(joints, box))
         self._move(time_s, box)
@@ -63,7 +72,7 @@ class Person:
         return Track(
             self.id,
             self.box,
-            self.keypoints if time_s == self.skeleton_s else None,
+            self.keypoints if time_s == self.skeleton_s and not self.silhouette else None,
             self.score,
             self.torso,
             self.first_seen_s,

@@ -5,27 +5,32 @@ import math
 import cv2
 import numpy as np
 
+from lowlux.core.anatomy import STANDING_TORSOS
 from lowlux.core.arrays import Flags, Floats
 from lowlux.core.geometry import gap
 from lowlux.core.track import Silhouette
 
 # In torsos, and square torsos. A body covers about 2.5 of those, and a cat 0.3.
 THINNEST, PIECE_GAP, MAX_LENGTH = 0.2, 0.45, 6.0
-MIN_PIECE, MIN_AREA, MAX_AREA = 0.1, 0.8, 13.0
+MIN_PIECE, MIN_LOW_AREA, MIN_AREA, MAX_AREA = 0.1, 0.35, 0.8, 13.0
 WHOLE_BODY = 1.5
+MIN_HEIGHT_SHARE, SLIM, MOVING_SHARE = 0.2, 1.5, 0.2
 GHOST_EDGES = 0.7
 TRIM = 1.5  # percent of the pixels on each side, so that specks don't stretch the box
 SQUARE = np.ones((3, 3), np.uint8)
 
 
-def choose_shape(mask: Flags, claims: Floats, edges: tuple[Floats, Floats], torso: float) -> Flags:
+def choose_shape(
+    mask: Flags, claims: Floats, edges: tuple[Floats, Floats], torso: float, *, low: bool
+) -> Flags:
     """The piece of the mask with the most claims on it, and the claimed pieces beside that.
 
-    `edges` are those of the picture and of the learned room.
+    `edges` are those of the picture and of the learned room. Of a `low` body, only the light
+    patches may show against a dark floor.
     """
-    thinnest = 2 * max(round(THINNEST * torso / 2), 1) + 1
+    thinnest = 3 if low else 2 * max(round(THINNEST * torso / 2), 1) + 1
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (thinnest, thinnest))
-    closed = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_CLOSE, SQUARE)
+    closed = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_CLOSE, SQUARE, iterations=1 + low)
     solid = cv2.morphologyEx(closed, cv2.MORPH_OPEN, disc)
     count, found, stats, _ = cv2.connectedComponentsWithStats(solid)
     labels = np.asarray(found, np.intp)
@@ -40,6 +45,22 @@ def choose_shape(mask: Flags, claims: Floats, edges: tuple[Floats, Floats], tors
     return chosen[labels]
 
 
+def upright_shapes(mask: Flags, moving: Flags, block: int) -> list[Silhouette]:
+    """The pieces that move, and are as tall and slim as a person."""
+    closed = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_CLOSE, SQUARE, iterations=2)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(
+        cv2.morphologyEx(closed, cv2.MORPH_OPEN, SQUARE)
+    )
+    widths, heights = stats[:, cv2.CC_STAT_WIDTH], stats[:, cv2.CC_STAT_HEIGHT]
+    tall = (heights > MIN_HEIGHT_SHARE * len(mask)) & (heights > SLIM * widths)
+    shapes = []
+    for label in np.flatnonzero(tall[1:]) + 1:
+        piece = labels == label
+        if moving[piece].mean() > MOVING_SHARE:
+            shapes.append(measure_shape(piece, heights[label] / STANDING_TORSOS, block))
+    return [shape for shape in shapes if shape]
+
+
 def left_behind(shape: Flags, moved: Flags, torso: float) -> Flags:
     """What keeps still above a whole moving body is not its head, but a chair or a shadow."""
     rows = np.nonzero(shape & moved)[0]
@@ -50,10 +71,16 @@ def left_behind(shape: Flags, moved: Flags, torso: float) -> Flags:
     return left
 
 
-def measure_shape(shape: Flags, torso: float, block: int) -> Silhouette | None:
+def measure_shape(
+    shape: Flags, torso: float, block: int, *, low: bool = False
+) -> Silhouette | None:
     """None if it is too small or large to be them. `block` is picture pixels per mask pixel."""
     points = (np.argwhere(shape)[:, ::-1] + 0.5) * block
-    if not max(MIN_AREA * torso**2, 2) < len(points) < MAX_AREA * torso**2:
+    if (
+        not max((MIN_LOW_AREA if low else MIN_AREA) * torso**2, 2)
+        < len(points)
+        < MAX_AREA * torso**2
+    ):
         return None
     low, high = np.percentile(points, [TRIM, 100 - TRIM], axis=0)
     variances, axes = np.linalg.eigh(np.cov(points.T))

@@ -13,16 +13,18 @@ from lowlux.light.view import View
 from lowlux.track.background import Background
 from lowlux.track.motion import Motion
 from lowlux.track.person import SURE_ENOUGH, Person
-from lowlux.track.shapes import WHOLE_BODY, choose_shape, left_behind, measure_shape
+from lowlux.track.shapes import WHOLE_BODY, choose_shape, left_behind, measure_shape, upright_shapes
 
 # In torsos.
 LIMB_WIDTH = 0.6
 SEARCH, REACH, REACH_PER_SECOND = 3.0, 0.3, 1.5
 VACATED_REACH = 1.5
 SUDDEN_DROP = 0.7
+LOW_SHAPE = 0.75  # width over height
 MOVING_S, FALLING_S = 0.35, 0.75
 MOVING_WEIGHT = 2.0
 STANDS_OUT, STIRRED = 0.35, 0.3  # shares of a body that differ from the background
+TRAIL = 0.08  # of a box
 COVERED = 0.25  # of a box
 LIT_UP = 0.65  # the share of a figure's surroundings that differs when only the light has changed
 YOUNG_S = 4.0  # a background of this age may still hold people who have moved on
@@ -60,7 +62,9 @@ class Silhouettes:
             return shape
         # Where the room is unknown, only movement shows them, and with a trail behind it.
         stirring = self.background.hidden & free & self._moved(MOVING_S)
-        return self._find_in(foreground | stirring, person, is_down) if stirring.any() else None
+        shape = self._find_in(foreground | stirring, person, is_down) if stirring.any() else None
+        # A trail alone is nobody.
+        return shape if shape and foreground[self._motion.cells(shape.box)].mean() > TRAIL else None
 
     def _is_leaving_sight(self, person: Person, others: Floats) -> bool:
         """Behind someone or out at the side. The leg or shadow that is left looks like a fall."""
@@ -86,18 +90,27 @@ class Silhouettes:
         claims[self._around(person, REACH)] += 1
         pixels = np.zeros_like(mask)
         edges = self.background.edges(window)
-        pixels[window] = choose_shape(mask[window], claims[window], edges, torso)
+        low = is_down or bool(np.divide(*sides(person.box)) > LOW_SHAPE)
+        pixels[window] = choose_shape(mask[window], claims[window], edges, torso, low=low)
         if not is_down:
             left = left_behind(pixels, self._moved(FALLING_S), torso)
             self._vacated |= left
             pixels &= ~left
-        shape = measure_shape(pixels, torso, self._block)
+        shape = measure_shape(pixels, torso, self._block, low=low)
         drop = (shape.box[1] - person.box[1]) / person.torso if shape else 0
         if is_down or drop < SUDDEN_DROP:
             return shape
         # Nobody gets lower without moving, or shrinks. That is a chair or a pet that they left.
         shrank = drop > 2 * SUDDEN_DROP and pixels.sum() < WHOLE_BODY * torso**2
         return None if shrank or self._moved(FALLING_S)[pixels].mean() < STIRRED else shape
+
+    def strangers(self, taken: Floats) -> list[Silhouette]:
+        """The moving shapes outside these boxes that might be someone standing."""
+        mask = self.background.foreground
+        for box in taken:
+            mask[self._motion.cells(box + np.tile(sides(box), 2) * [-0.2, -0.1, 0.2, 0.1])] = False
+        moving = self._moved(MOVING_S) & mask
+        return upright_shapes(mask, moving, self._block) if moving.any() else []
 
     def focus(self, sought: Sequence[Person]) -> Floats:
         """From 0 on known background to 1 on all else, and on those sought who are part of it."""

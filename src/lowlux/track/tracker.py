@@ -1,7 +1,7 @@
 """Follows people from frame to frame."""
 
 import itertools
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 
 from lowlux.core.poses import Poses
 from lowlux.core.track import Silhouette, Track
@@ -24,12 +24,14 @@ class Tracker:
         poses: Poses,
         held: Set[int] = frozenset(),
         silhouettes: Mapping[int, Silhouette] | None = None,
+        strangers: Sequence[Silhouette] = (),
     ) -> list[Track]:
         """Everyone known after this frame, seen in it or not.
 
         Args:
             held: Ids to keep however long they are unseen, because they may be on the floor.
             silhouettes: By id. They carry those for whom `poses` has no skeleton.
+            strangers: Shapes to follow, in case a skeleton is found on one later.
         """
         rows = dict(associate(self.people, poses, time_s))
         for index, person in enumerate(self.people):
@@ -43,6 +45,8 @@ class Tracker:
             if poses.scores[row] >= START_SCORE and len(self.people) < MAX_PEOPLE:
                 sighting = poses.boxes[row], float(poses.scores[row]), poses.keypoints[row]
                 self.people.append(Person(next(self._ids), time_s, *sighting))
+        for shape in strangers[: MAX_PEOPLE - len(self.people)]:
+            self.people.append(Person.of_shape(next(self._ids), time_s, shape))
         return [person.as_track(time_s) for person in self.people]
 
 
