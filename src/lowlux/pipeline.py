@@ -22,7 +22,7 @@ class Pipeline:
     def __init__(self, camera: Camera) -> None:
         self._light = LightStage(camera.light)
         self._survey = Survey()
-        self._meter = Meter()
+        self._meter = Meter(has_zones=bool(camera.zones))
         self._finder = Finder(second_look=camera.second_look, silhouette=camera.silhouette)
         self._tracker = Tracker()
         self._watch = Watch(camera)

@@ -28,6 +28,8 @@ def test_a_lit_picture_comes_out_as_it_went_in(tmp_path):
         (["in.png", "in.png"], 2, "overwrite"),
         (["in.png", "out.gif"], 2, "must end in"),
         (["in.png", "out.png", "--light", "magic"], 2, "--light: must be none"),
+        (["in.png", "out.png", "--light", ""], 2, "--light: is empty"),
+        (["in.mkv", "out.png"], 2, "is a video"),
         (["in.png", "out.mp4"], 1, "a still picture"),
     ],
 )

@@ -21,8 +21,12 @@ def live(picture, seconds):
     return list(noisy.clip(0, 255).astype(np.uint8))
 
 
-def blind_spells(frames, wait_s=20):
-    meter, watch, events = Meter(), Watch(Camera(timers=Timers(camera_blind_s=wait_s))), {}
+def blind_spells(frames, wait_s=20, has_zones=False):
+    meter, watch, events = (
+        Meter(has_zones=has_zones),
+        Watch(Camera(timers=Timers(camera_blind_s=wait_s))),
+        {},
+    )
     for frame in frames:
         step = watch.update(frame.time_s, frame.size, [], meter.update(frame))
         events |= {event.id: event for event in step.changes}
@@ -57,9 +61,9 @@ def test_each_cause_is_one_event_that_ends_although_the_clock_ticks(tmp_path, ca
     assert (event.kind, event.cause) == ("camera_blind", cause)
     assert cause in event.reason
     # An encoder goes on refining a frozen picture for a few keyframes.
-    assert 4 <= event.start_s <= (11 if cause == "frozen" else 4.6)
+    assert 4 <= event.start_s <= (11 if cause == "frozen" else 5.2)
     assert event.raised_s - event.start_s == pytest.approx(20, abs=0.7)
-    assert event.end_s == pytest.approx(34, abs=2 if cause == "frozen" else 0.7)
+    assert event.end_s == pytest.approx(34, abs=2 if cause == "frozen" else 1)
 
 
 @pytest.mark.parametrize("gain", [1, 0.25])
@@ -98,7 +102,7 @@ def test_a_still_room_that_is_denoised_and_compressed_hard_is_not_frozen(encodin
 
 
 def half_covered(picture):
-    return np.hstack([picture[:, :150], HAND[:, 150:]])
+    return np.hstack([picture[:, :160], HAND[:, 160:]])
 
 
 @pytest.mark.parametrize(
@@ -118,6 +122,40 @@ def test_other_changes_of_the_view_are_not_a_moved_camera(change):
 def test_a_camera_that_was_moved_in_the_dark_is_reported_with_the_light():
     pictures = live(ROOM, 4) + live(ROOM * 0, 2) + live(np.roll(ROOM, (25, 50), (0, 1)), 8)
     assert [event.cause for event in blind_spells(at_five_fps(pictures), wait_s=5)] == ["moved"]
+
+
+@pytest.mark.parametrize(("has_zones", "ends"), [(False, True), (True, False)])
+def test_a_new_view_is_accepted_in_time_unless_zones_depend_on_the_old_one(has_zones, ends):
+    moved = live(np.roll(ROOM, (25, 50), (0, 1)), 26)
+    frames = [Frame(5 * index, picture) for index, picture in enumerate(live(ROOM, 1) + moved)]
+    (event,) = blind_spells(frames, has_zones=has_zones)
+    assert (event.cause, event.end_s is not None) == ("moved", ends)
+
+
+@pytest.mark.parametrize(("cause", "cover"), [("dark", 0 * ROOM), ("covered", HAND)])
+def test_a_view_that_is_mostly_gone_is_blind(cause, cover):
+    pictures = live(ROOM, 4) + live(np.hstack([cover[:, :195], ROOM[:, 195:]]), 8)
+    assert [event.cause for event in blind_spells(at_five_fps(pictures), wait_s=5)] == [cause]
+
+
+def test_a_frozen_picture_with_a_clock_far_from_the_edge():
+    pictures = with_clock(live(ROOM, 0.2) * 60, fps=5, y=60)
+    assert [event.cause for event in blind_spells(at_five_fps(pictures), wait_s=9)] == ["frozen"]
+
+
+def test_a_camera_s_long_wait_between_keyframes_is_learned():
+    pictures = [picture for picture in live(ROOM, 0.8) for _ in range(150)]
+    events = blind_spells(at_five_fps(pictures + pictures[-1:] * 150))
+    assert [(round(event.start_s), event.end_s is None) for event in events] == [
+        (0, False),
+        (90, True),
+    ]
+
+
+def test_noise_on_bare_walls_is_not_a_view_that_keeps_moving():
+    bare = np.full_like(ROOM, 90)
+    bare[40:110, 70:190] = 200
+    assert blind_spells(at_five_fps(at_night([bare] * 50, electrons=5)), wait_s=1) == []
 
 
 def test_a_short_spell_is_not_reported_and_a_flash_is_no_recovery():

@@ -17,9 +17,9 @@ def at_night(pictures, **settings):
     return sensor.film([sensor.light(picture) for picture in pictures], np.random.default_rng(0))
 
 
-def with_clock(pictures, fps):
-    """Burnt into the top left corner."""
+def with_clock(pictures, fps, y=14):
+    """Burnt in at the left, by default in the top corner."""
     return [
-        cv2.putText(picture.copy(), f"03:14:{index // fps:02d}", (4, 14), 0, 0.45, (255,) * 3, 1)
+        cv2.putText(picture.copy(), f"03:14:{index // fps:02d}", (4, y), 0, 0.45, (255,) * 3, 1)
         for index, picture in enumerate(pictures)
     ]

@@ -10,6 +10,7 @@ from support.actors import PICTURE, actor, kinds
 from lowlux import Camera, Frame, Poses, Timers
 from lowlux.core.skeleton import BONES
 from lowlux.pipeline import Pipeline
+from lowlux.track.background import Background
 from lowlux.track.shapes import measure_shape
 
 SHRINK = 4
@@ -90,6 +91,26 @@ def test_a_light_switch_and_a_passing_figure_do_not_end_the_alarm():
 
     events, _ = run(seconds(24), actor(*FALLS), also=disturb)
     assert [(event.kind, event.end_s) for event in events] == [("fall", None)]
+
+
+def test_getting_up_as_a_silhouette_ends_the_alarm_and_the_next_fall_is_a_new_one():
+    rises = (10, "lie"), (11.5, "stand"), (16, "stand", 850), (40, "stand", 850)
+    events, _ = run(seconds(44), actor(*FALLS, *rises, (40.7, "lie", 850)))
+    assert [(event.kind, event.end_s is None) for event in events] == [
+        ("fall", False),
+        ("fall", True),
+    ]
+
+
+def test_the_floor_under_someone_is_not_forgotten():
+    room = np.hstack([np.full((60, 40), 50.0), np.full((60, 40), 150.0)])
+    background, body, rng = Background(), np.zeros(room.shape, bool), np.random.default_rng(0)
+    for index in range(4000):
+        body[20:40, 10:30] = index > 20
+        picture = np.where(body, 100, room) + rng.normal(0, 4, room.shape)
+        background.compare(index / 10, picture.round().astype(np.uint8))
+        background.learn(body, np.zeros_like(body))
+    assert background.foreground[body].mean() > 0.95
 
 
 def pet(picture, time_s):

@@ -21,8 +21,8 @@ CLEARLY_SEEN_S = 0.35
 MIN_DOWN_SHARE = 1 / 3
 MAX_CREDIT_S = 3.0
 MIN_SEEN_DOWN_S = 2.0  # before `person_down`, unless a fall was raised
-RISEN_FOR_S = 1.5
-RISEN_BY, MOVED_BY, CRAWLED_BY = 0.6, 1.2, 3.0  # torsos
+RISEN_FOR_S, RISES_WITHIN_S = 1.5, 6.0
+RISEN_BY, MOVED_BY, WALKED_OFF, CRAWLED_BY = 0.6, 1.2, 2.5, 3.0  # torsos
 AS_LOW_WITHIN = 0.35  # torsos
 GONE_AFTER_S = 2.0
 FADED_S = 0.8
@@ -47,7 +47,7 @@ class Incident:
         self.place = self.latest = self._landing = self._lowest = moment
         self.start_s = self._time_s = moment.time_s
         self.helpers: set[int] = set()
-        self.helper_hidden = self.is_over = False
+        self.helper_hidden = self.is_over = self._rose_in_view = False
         self._timers = timers
         self._events: dict[Kind, int] = {}
         self._elapsed_s = self._credit_s = self._risen_s = 0.0
@@ -67,7 +67,10 @@ class Incident:
     def see(self, history: History, step_s: float) -> None:
         moment = self.latest = history.latest
         self._may_be_shadow = history.may_end_in_shadow
-        if self._drop and moment.time_s > self._drop_expires_s:
+        if moment.on_floor or not self._rose_in_view:
+            lately = moment.time_s - self.place.time_s < RISES_WITHIN_S
+            self._rose_in_view = moment.posture.is_up and lately
+        if self._drop and (moment.time_s > self._drop_expires_s or self._has_regained(history)):
             self._drop = None
         if moment.on_floor:
             self.place, self._risen_s = moment, 0.0
@@ -127,7 +130,8 @@ class Incident:
             self._raise("fall", self._drop.start_s, time_s, strength, reason, zones, ledger)
         proven = self.has_fallen or self._seen_down_s >= self._needed_seen_s
         due = self._elapsed_s >= self._timers.person_down_s and self._credit_s > 0
-        if "person_down" not in self._events and proven and due:
+        seems_up = self._rose_in_view and self.latest.posture.is_up and self.latest.time_s == time_s
+        if "person_down" not in self._events and proven and due and not seems_up:
             strength = 1 + 2 * self._seen_down_s / max(self._elapsed_s, 1)
             reason = f"on the floor for {self._elapsed_s:.0f} s, {self._state_words(time_s)}"
             self._raise("person_down", self.start_s, time_s, strength, reason, zones, ledger)
@@ -148,6 +152,12 @@ class Incident:
     @property
     def _needed_seen_s(self) -> float:
         return min(MIN_SEEN_DOWN_S, self._timers.person_down_s / 2)
+
+    def _has_regained(self, history: History) -> bool:
+        """A drop to the picture's edge, or out of sight, after which they are seen much higher."""
+        low, latest = self.place.body, list(history.moments)[-2:]
+        higher = all(low.top - moment.body.top >= RISEN_BY * low.torso for moment in latest)
+        return higher and not self._seen_down_s and latest[0].time_s > low.time_s
 
     def _look_for_drop(self, history: History) -> None:
         if self._drop is None:
@@ -189,9 +199,11 @@ class Incident:
         """A body lying towards the camera can be misread as standing, but its box stays put."""
         if moment.body.score < TRUSTED_SCORE or not (moment.posture.is_up or moment.rest_zone):
             return False
-        # A helper's shape or a shadow can join theirs, so only a skeleton ends an alarm.
-        if moment.body.is_scrap or (moment.body.silhouette and self.is_raised):
+        if moment.body.is_scrap:
             return False
+        if moment.body.silhouette and self.is_raised:
+            # A helper's shape can join theirs, or stand in for one that cannot be seen.
+            return self._rose_in_view and _torsos_between(self.place, moment) >= WALKED_OFF
         if not self._seen_down_s:
             return True  # they only dropped out of sight, and here they are
         # Someone lifted onto a bed counts as on the floor until they cross the zone's edge.

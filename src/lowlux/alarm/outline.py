@@ -21,7 +21,7 @@ HEAD_UP, HEAD_DOWN, HEAD_ON_FLOOR = 0.2, 0.35, 0.65  # how far the top has sunk
 FALLS_WITHIN = 1.2  # from where their feet were to the middle of the body
 UPRIGHT_DEG = 25
 SQUAT = 0.75  # width over height
-LYING_DEG, ELONGATED = (38, 60), (2.3, 1.7)  # the length over breadth that each tilt needs
+LYING_DEG, ELONGATED = (50, 60), (2.0, 1.7)  # the length over breadth that each tilt needs
 BODY_LENGTH, LEAST_SINK, SPREAD = 1.8, 1.3, 1.3  # torsos
 LARGEST_STEP = 0.6  # of a whole descent
 

@@ -30,10 +30,13 @@ def enhance(
     """Show what the pose model sees after the light stage, beside the original."""
     from lowlux.light.enhancer import Enhancer
     from lowlux.render.comparison import enhance_still, enhance_video
+    from lowlux.video.sources import VIDEO_SUFFIXES
 
     settings, ending = options.chosen_camera(config, camera, light), target.suffix.lower()
     if ending not in (".mp4", *STILL_ENDINGS):
         raise ConfigError(f"{target}: must end in .mp4 for a video, or .png or .jpg for a picture")
+    if ending != ".mp4" and source.suffix.lower() in VIDEO_SUFFIXES:
+        raise ConfigError(f"{target}: must end in .mp4, since {source} is a video")
     if source.exists() and target.exists() and target.samefile(source):
         raise ConfigError(f"{target}: this would overwrite its source")
     enhancer = Enhancer(light_model)

@@ -13,6 +13,8 @@ def read_steps(given: object) -> LightSteps:
     """From a list or a text of names, or from `none`. Raises `ValueError` for anything else."""
     words = given if isinstance(given, list | tuple | set | frozenset) else [given]
     names = set(" ".join(map(str, words)).lower().replace(",", " ").split())
+    if not names and isinstance(given, str):
+        raise ValueError("is empty; say none to switch the light stage off")
     if names <= {"none", "off", "false"}:  # YAML reads `off` as false
         return frozenset()
     if names <= {"on", "true"}:

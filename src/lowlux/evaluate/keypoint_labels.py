@@ -81,6 +81,8 @@ def read_labels(path: Path, images: Path | None = None) -> list[LabelledImage]:
     names = [image.file_name.replace("\\", "/") for image in document.images]
     if re.search(r"[_-]LL\b", path.stem, re.I) and any(n.startswith("bright/") for n in names):
         log.warning("%s is named as a dark list, but names bright/ pictures: daylight.", path.name)
+    if images is not None and not images.is_dir():
+        raise ConfigError(f"{images}: not a folder")
     folder = images or _image_folder(path, names)
     return [
         LabelledImage(_located(folder / name), max(image.width, image.height), people[image.id])

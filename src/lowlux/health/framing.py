@@ -1,4 +1,6 @@
-"""Notices a camera that was knocked away from its view. Edges stay put when the light changes."""
+"""Compares the view with the one that the camera had. Edges stay put when the light changes."""
+
+import itertools
 
 import cv2
 import numpy as np
@@ -6,71 +8,98 @@ import numpy as np
 from lowlux.core.arrays import Flags, Floats, Pixels
 from lowlux.core.frame import Frame
 from lowlux.health.fault import Fault
+from lowlux.health.signal import DARK_BELOW
 
 GRID, CELL = 8, 12
 NUDGE = 3  # pixels of the 96 across: a shift that leaves zones about where they were
-MIN_CONTRAST = 0.02  # of the brightness, for a cell to have edges
-ALIKE = 0.6  # correlation
+SHIFTS = sorted(itertools.product(range(-NUDGE, NUDGE + 1), repeat=2), key=np.linalg.norm)
+# Of the brightness, for a cell to have edges, and for edges that darkness should not erase.
+MIN_CONTRAST, STRONG_CONTRAST = 0.02, 0.035
+ALIKE, FAINTLY_ALIKE = 0.6, 0.35  # correlations
 MIN_COMPARED = 8  # cells
 MOVED_BELOW, BACK_ABOVE = 0.25, 0.5  # the share of the compared cells that are alike
+LOST_ABOVE, FOUND_BELOW = 0.6, 0.5  # the share of the strong edges that are gone
+UNLIT_SHARE = 0.05  # of the brightest cell: the edges there may be only noise
 LEARN_S = 30.0  # a knock is sudden; furniture, daylight and seasons are taken in
+NEW_VIEW_S = 600.0
 
 
 class Framing:
-    def __init__(self) -> None:
+    """`has_zones` cameras stay moved until their view is back, since the zones no longer fit."""
+
+    def __init__(self, *, has_zones: bool) -> None:
+        self._has_zones = has_zones
         self._known: Floats | None = None
+        self._previous: Floats = np.zeros((GRID * CELL,) * 2, np.float32)
         self._time_s = 0.0
         self._fault: Fault | None = None
 
     def update(self, frame: Frame) -> Fault | None:
-        edges = _edges(frame.thumbnail)
+        small = _shrunk(frame.thumbnail, GRID * CELL)
+        edges, fault = _edges(small), self._fault
         weight, self._time_s = min((frame.time_s - self._time_s) / LEARN_S, 1), frame.time_s
-        known = edges if self._known is None else self._known
-        compared = _has_edges(known) & _has_edges(edges)
-        if compared.sum() >= MIN_COMPARED:
-            share = _share_alike(known, edges, compared)
-            if share >= BACK_ABOVE:
-                self._fault = None
-            elif share < MOVED_BELOW and self._fault is None:
-                words = f"moved: only {share:.0%} of the view is where it was"
-                self._fault = Fault("moved", words, frame.time_s)
+        moved = fault if fault and fault.cause == "moved" else None
+        if moved and not self._has_zones and frame.time_s - moved.since_s > NEW_VIEW_S:
+            self._known = moved = None
+        # In a bare, dark room the edges are noise, and new each time.
+        steady = _has_edges(edges) & _alike(self._previous, edges, ALIKE)
+        known = 0 * edges if self._known is None else self._known
+        self._previous = edges
+        self._fault = self._lost(known, edges, small) or self._moved(known, edges, steady, moved)
         if self._fault is None:
             # What has gone dark is remembered, and what has come to light is taken in at once.
-            weights = _has_edges(edges) * np.where(_has_edges(known), weight, 1)
+            weights = steady * np.where(_has_edges(known), weight, 1)
             known = known + np.kron(weights, np.ones((CELL, CELL))).astype(np.float32) * (
                 edges - known
             )
         self._known = known
         return self._fault
 
+    def _lost(self, known: Floats, edges: Floats, small: Floats) -> Fault | None:
+        strong = _has_edges(known, STRONG_CONTRAST)
+        levels = _shrunk(small, GRID)
+        blank = ~_has_edges(edges) | (levels < UNLIT_SHARE * levels.max())
+        lost = strong & blank & ~_alike(known, edges, FAINTLY_ALIKE)
+        was_lost = self._fault is not None and self._fault.cause != "moved"
+        share = lost.sum() / max(int(strong.sum()), MIN_COMPARED)
+        if share <= (FOUND_BELOW if was_lost else LOST_ABOVE):
+            return None
+        if np.median(levels[lost]) < DARK_BELOW:
+            return Fault("dark", f"too dark in {share:.0%} of the view", self._time_s)
+        return Fault("covered", f"covered in {share:.0%} of the view", self._time_s)
 
-def _edges(thumbnail: Pixels) -> Floats:
+    def _moved(
+        self, known: Floats, edges: Floats, steady: Flags, before: Fault | None
+    ) -> Fault | None:
+        compared = _has_edges(known) & steady
+        if compared.sum() < MIN_COMPARED:
+            return before
+        share = 0.0
+        for shift in SHIFTS:
+            alike = _alike(known, np.roll(edges, shift, (0, 1)), ALIKE)
+            if (share := max(share, float(alike[compared].mean()))) >= BACK_ABOVE:
+                return None
+        if before or share >= MOVED_BELOW:
+            return before
+        return Fault("moved", f"moved: only {share:.0%} of the view is where it was", self._time_s)
+
+
+def _shrunk(picture: Pixels | Floats, side: int) -> Floats:
+    small = cv2.resize(picture.astype(np.float32), (side, side), interpolation=cv2.INTER_AREA)
+    return np.asarray(small, np.float32)
+
+
+def _edges(small: Floats) -> Floats:
     """Each pixel against its surroundings, as a share of their brightness."""
-    size = (GRID * CELL,) * 2
-    small = cv2.resize(thumbnail.astype(np.float32), size, interpolation=cv2.INTER_AREA)
     near, around = cv2.GaussianBlur(small, (3, 3), 0), cv2.blur(small, (7, 7))
     return np.asarray((near - around) / (around + 0.3 * small.mean() + 2), np.float32)
 
 
-def _cell_means(values: Floats) -> Floats:
-    return np.asarray(cv2.resize(values, (GRID, GRID), interpolation=cv2.INTER_AREA), np.float32)
+def _has_edges(edges: Floats, contrast: float = MIN_CONTRAST) -> Flags:
+    return _shrunk(edges * edges, GRID) > contrast**2
 
 
-def _has_edges(edges: Floats) -> Flags:
-    return _cell_means(edges * edges) > MIN_CONTRAST**2
-
-
-def _share_alike(known: Floats, edges: Floats, compared: Flags) -> float:
-    """At the best small shift. The sign is ignored: infrared turns some dark things bright."""
-    known_energy, best = _cell_means(known * known), 0.0
-    shifts = range(-NUDGE, NUDGE + 1)
-    for shift in sorted(
-        ((y, x) for y in shifts for x in shifts), key=lambda s: abs(s[0]) + abs(s[1])
-    ):
-        shifted = np.roll(edges, shift, (0, 1))
-        energy = known_energy * _cell_means(shifted * shifted)
-        alike = _cell_means(known * shifted) ** 2 > ALIKE**2 * energy
-        best = max(best, float(alike[compared].mean()))
-        if best >= BACK_ABOVE:
-            break
-    return best
+def _alike(known: Floats, edges: Floats, correlation: float) -> Flags:
+    """Per cell. The sign is ignored: infrared turns some dark things bright."""
+    energy = _shrunk(known * known, GRID) * _shrunk(edges * edges, GRID)
+    return _shrunk(known * edges, GRID) ** 2 > correlation**2 * energy

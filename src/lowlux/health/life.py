@@ -21,6 +21,8 @@ RETURN_SHARE = 0.55  # of the usual difference: this much nearer is no coinciden
 # Coarse differences, which an encoder does not make: in grey levels, and of the brightness.
 MOVEMENT_LEVELS, MOVEMENT_SHARE, FLICKER_LEVELS = 1.5, 0.06, 0.3
 COARSE = (5, 5)
+TEXT_SHARE = 0.18  # of the rows: a clock that stands further in than the border
+LONGEST_WAIT_S, PATIENCE = 65.0, 1.5
 
 
 class Life:
@@ -28,6 +30,7 @@ class Life:
         self._grains: deque[tuple[float, Floats]] = deque()
         self._coarse: Floats = np.zeros((0, 0), np.float32)
         self._was_same = False
+        self._patience_s = 0.0
         self._returned_s = self._since_s = -np.inf
 
     def update(self, frame: Frame) -> Fault | None:
@@ -39,16 +42,22 @@ class Life:
             self._restart(coarse)
         while grains and grains[0][0] < time_s - MEMORY_S:
             grains.popleft()
-        gaps = [cv2.norm(grain, old, cv2.NORM_L1) / grain.size for _, old in grains]
+        gaps = [_difference(grain, old) for _, old in grains]
         if gaps and self._was_same and min(gaps) > FRESH_ABOVE:
+            # A keyframe at last. Some cameras leave that long between them while nothing moves.
+            if time_s - self._returned_s < LONG_AGO_S and time_s - self._since_s < LONGEST_WAIT_S:
+                self._patience_s = max(self._patience_s, PATIENCE * (time_s - self._since_s))
             self._restart(coarse)
         elif gaps:
             self._note_returns(time_s, gaps)
         self._was_same = bool(gaps) and gaps[-1] < SAME_BELOW
         grains.append((time_s, grain))
-        if time_s - self._returned_s < LONG_AGO_S:
+        if time_s - self._returned_s < LONG_AGO_S and time_s - self._since_s >= self._patience_s:
             return Fault("frozen", "frozen: the same picture keeps arriving", self._since_s)
         return None
+
+    def forget(self) -> None:
+        self._grains.clear()
 
     def _restart(self, coarse: Floats) -> None:
         self._grains.clear()
@@ -64,9 +73,16 @@ class Life:
                 return
 
 
+def _difference(first: Floats, second: Floats) -> float:
+    by_row = np.sort(np.abs(first - second).mean(axis=1))
+    return float(by_row[: len(by_row) - int(TEXT_SHARE * len(by_row))].mean())
+
+
 def _moved(before: Floats, after: Floats) -> bool:
     if before.shape != after.shape:
         return True
     change = after - before
     most = MOVEMENT_LEVELS + MOVEMENT_SHARE * after.mean()
-    return bool(np.abs(change).max() > most or abs(change.mean()) > FLICKER_LEVELS)
+    rows = np.flatnonzero(np.abs(change).max(axis=1) > most)
+    beyond_text = len(rows) > 0 and np.ptp(rows) > TEXT_SHARE * len(change)
+    return bool(beyond_text or abs(np.median(change.mean(axis=1))) > FLICKER_LEVELS)

@@ -10,15 +10,16 @@ EVERY_S = 0.45  # for the checks that compare with the distant past
 
 
 class Meter:
-    def __init__(self) -> None:
-        self._signal, self._life, self._framing = Signal(), Life(), Framing()
+    def __init__(self, *, has_zones: bool = False) -> None:
+        self._signal, self._life, self._framing = Signal(), Life(), Framing(has_zones=has_zones)
         self._checked_s = -EVERY_S
         self._fault: Fault | None = None
 
     def update(self, frame: Frame) -> Fault | None:
         if fault := self._signal.update(frame):
             # Such pictures repeat without being frozen, and show no view to compare.
-            self._life, self._fault = Life(), None
+            self._life.forget()
+            self._fault = None
             return fault
         if frame.time_s - self._checked_s >= EVERY_S:
             self._checked_s = frame.time_s

@@ -14,6 +14,7 @@ GRID, CELL = 8, 6  # a pixel of these 48 across is about as large as a part of a
 CLOCK_ROWS = 6
 NOISE_LAG_S = 0.35  # a camera that denoises over time hides its noise from one frame to the next
 SMOOTHING_S = 1.0
+SWITCHED = 0.3  # the logarithm of a change of brightness, after which the noise is measured anew
 ROUNDING = 0.3  # grey levels: what 8 bits and an encoder cost, where no noise shows
 MIN_SIGNAL_TO_NOISE = 15.0
 BODY_CONTRAST, LIGHT_PER_CONTRAST = 0.8, 3.0
@@ -60,6 +61,9 @@ class Signal:
 
     def _measure_noise(self, time_s: float, picture: Floats) -> float:
         earlier = self._earlier
+        if earlier and abs(np.log((picture.mean() + 1) / (earlier[-1][1].mean() + 1))) > SWITCHED:
+            earlier.clear()
+            self._noise = None
         while len(earlier) > 1 and earlier[1][0] <= time_s - NOISE_LAG_S:
             earlier.popleft()
         if earlier:
@@ -69,7 +73,7 @@ class Signal:
             noise = float(np.median(fine)) / (0.6745 * 2**0.5)
             weight = min((time_s - earlier[-1][0]) / SMOOTHING_S, 1)
             before = noise if self._noise is None else self._noise
-            # A light switch or a shaken camera is not noise, and passes.
+            # A shaken camera is not noise, and passes.
             self._noise = before + weight * (min(noise, 2 * before + ROUNDING) - before)
         earlier.append((time_s, picture))
         return float(np.hypot(self._noise or 0, ROUNDING))

@@ -7,6 +7,7 @@ from lowlux.core.arrays import Flags, Floats, Pixels
 
 # In grey levels of the thumbnail, which is brightened if it is dark.
 MIN_DIFFERENCE = 8.0
+MIN_EXPOSURE_STEP = 2.5
 NOISE_MARGIN = 3.5  # times the median difference
 SHADOW_SHARE = 0.13  # of a pixel's brightness, which a soft shadow takes
 SWITCHED_SHARE = 0.5  # of the picture: more than this is no person
@@ -93,14 +94,17 @@ class Background:
 
     def _follow_exposure(self) -> None:
         """Cameras change their exposure when someone comes in, and their contrast with it."""
-        room, picture = self._room[::5, ::5].ravel(), self._picture[::5, ::5].ravel()
-        order = np.argsort(room)
+        free = self.strength[::4, ::4] <= 1  # in the frame before
+        room, picture = self._room[::4, ::4][free], self._picture[::4, ::4][free]
+        order = np.argsort(room + picture)  # by either alone, its noise would pass for contrast
         half = len(order) // 2
         if half:
             halves = np.stack([order[:half], order[-half:]])
             (low, high), (under, over) = np.median([room[halves], (picture - room)[halves]], axis=2)
-            slope = (over - under) / max(high - low, 4 * MIN_DIFFERENCE)
-            self._room += under + slope * (self._room - low)
+            # Less is noise, which would add up over the hours under someone who lies still.
+            if max(abs(under), abs(over)) > MIN_EXPOSURE_STEP:
+                slope = (over - under) / max(high - low, 4 * MIN_DIFFERENCE)
+                self._room += under + slope * (self._room - low)
 
     def _relearn(self, picture: Floats) -> None:
         self.learned_s = self._time_s

@@ -1,6 +1,6 @@
 """Where, and how lately, the picture has changed.
 
-Movement only steers where to look and whom to believe. It never raises an alarm.
+Movement steers where to look, whom to believe, and which shape is whose. Alone it raises no alarm.
 """
 
 from collections import deque

@@ -16,6 +16,7 @@ SIZE_WINDOW_S = 2.0
 VELOCITY_SMOOTHING_S = 0.3
 COAST_S = 1.0  # how long someone unseen is assumed to keep moving
 MAX_SPEED = 10.0  # torsos a second: a sprint
+WALKING_SPEED, WALKING_DEG = 1.0, 25
 CONFIRM_S = 0.19
 START_SCORE, SURE_ENOUGH = 0.4, 0.55
 # A track is confirmed once its score has been this far above even, summed over time.
@@ -49,8 +50,10 @@ class Person:
         return person
 
     def see(self, time_s: float, box: Floats, score: float, joints: Floats) -> None:
-        self._resize(time_s, torso_length(joints, box))
+        if score >= SURE_ENOUGH or not self.confirmed:  # a faint skeleton may have any size
+            self._resize(time_s, torso_length(joints, box))
         self._move(time_s, box)
+        self.vouched_s = time_s  # the latest skeleton, or silhouette that walked
         step_s, self.skeleton_s, self.score = time_s - self.skeleton_s, time_s, score
         self.keypoints = self._filter.update(time_s, joints, self.torso)
         weight_s = min(step_s, CONFIRM_S) or CONFIRM_S / 2
@@ -63,6 +66,9 @@ class Person:
         self.keypoints = self.keypoints + np.append(centre(silhouette.box) - centre(self.box), 0)
         self.silhouette = silhouette
         self._move(time_s, silhouette.box)
+        upright = silhouette.tilt_deg < WALKING_DEG
+        if self.confirmed and upright and np.hypot(*self.velocity) > WALKING_SPEED * self.torso:
+            self.vouched_s = time_s
 
     def drift(self, time_s: float) -> Floats:
         """How far they have probably moved since they were last seen."""

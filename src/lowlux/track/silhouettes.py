@@ -87,7 +87,8 @@ class Silhouettes:
             unseen_s = min(self._time_s - person.last_seen_s, 1)
             reach = self._around(person, REACH + REACH_PER_SECOND * unseen_s)
             claims[reach] = MOVING_WEIGHT * self._moved(MOVING_S)[reach]
-        claims[self._around(person, REACH)] += 1
+        near = self._around(person, REACH)
+        claims[near] += 1 / (1 + MOVING_WEIGHT**2 * is_down * self._moved(FALLING_S)[near])
         pixels = np.zeros_like(mask)
         edges = self.background.edges(window)
         low = is_down or bool(np.divide(*sides(person.box)) > LOW_SHAPE)

@@ -8,8 +8,8 @@ from lowlux.core.track import Silhouette, Track
 from lowlux.track.association import associate
 from lowlux.track.person import START_SCORE, Person
 
-# How long a track lasts unseen, and how long on its silhouette alone.
-UNCONFIRMED_S, CONFIRMED_S = (1.0, 4.0), (3.0, 15.0)
+# How long a track lasts unseen, and how long on a silhouette that does not walk.
+UNCONFIRMED_S, CONFIRMED_S = (1.0, 4.0), (3.0, 120.0)
 MAX_PEOPLE = 100
 
 
@@ -52,4 +52,4 @@ class Tracker:
 
 def _is_gone(person: Person, time_s: float) -> bool:
     keep_s, carry_s = CONFIRMED_S if person.confirmed else UNCONFIRMED_S
-    return time_s - person.last_seen_s > keep_s or time_s - person.skeleton_s > carry_s
+    return time_s - person.last_seen_s > keep_s or time_s - person.vouched_s > carry_s
