@@ -3,18 +3,19 @@
     python benchmarks/dark_cost.py LIT_SET DARK_SET [--every 6]
 
 The lit clips are first brought to the dark ones' size, frame rate and encoding. The two take turns,
-since a shared machine's speed drifts, and are timed after a warm-up.
+since a shared machine's speed drifts. Each is one `lowlux analyze`, start-up included.
 """
 
 import argparse
 import statistics
+import subprocess
+import sys
 import tempfile
+import time
 from pathlib import Path
 
 import av
-from speed import our_fps
 
-from lowlux import Analyzer
 from lowlux.video.reader import VideoFile
 
 
@@ -28,6 +29,13 @@ def lit_like(lit, dark, target):
     return target
 
 
+def seconds_for(clips, pose):
+    started = time.perf_counter()
+    command = [sys.executable, "-m", "lowlux", "analyze", "--json", "--pose", pose, *clips]
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - started
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("lit", type=Path)
@@ -37,15 +45,12 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     dark, ratios = sorted(args.dark.glob("*.mp4"))[:: args.every], []
-    with tempfile.TemporaryDirectory() as scratch, Analyzer(args.pose) as analyzer:
+    with tempfile.TemporaryDirectory() as scratch:
         lit = [lit_like(args.lit / clip.name, clip, Path(scratch, clip.name)) for clip in dark]
         for _ in range(args.rounds):
-            speeds = []
-            for clips in (lit, dark):
-                our_fps(analyzer, [clips[0], clips[-1]])
-                speeds.append(our_fps(analyzer, clips))
-            ratios.append(speeds[0] / speeds[1])
-            print(f"lit {speeds[0]:.1f} fps, dark {speeds[1]:.1f} fps", flush=True)
+            lit_s, dark_s = (seconds_for(clips, args.pose) for clips in (lit, dark))
+            ratios.append(dark_s / lit_s)
+            print(f"lit {lit_s:.1f} s, dark {dark_s:.1f} s", flush=True)
     print(f"median ratio: {statistics.median(ratios):.2f}")
 
 

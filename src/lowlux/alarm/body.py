@@ -11,7 +11,7 @@ from lowlux.core.skeleton import ANKLES, HIPS, KNEES, SHOULDERS
 from lowlux.core.track import Silhouette, Track
 
 EDGE_SHARE = 0.015  # of the picture: a box this near an edge is cut by it
-SILHOUETTE_SCORE = 0.5
+TRUSTED_SCORE, CLEAR_SCORE = 0.5, 0.65
 SURE_ANKLE = 0.5
 LEVEL_TRUNK = 0.75  # torsos sideways from pelvis to shoulders
 LEVEL_BODY = 2.6  # torsos: longer than the head and shoulders of someone right below the camera
@@ -130,7 +130,7 @@ def measure(track: Track, picture: tuple[int, int]) -> Body:
         track.last_seen_s,
         track.box,
         track.torso,
-        SILHOUETTE_SCORE if track.silhouette else track.score,
+        TRUSTED_SCORE if track.silhouette else track.score,
         shoulders,
         pelvis,
         knees,

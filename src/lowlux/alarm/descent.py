@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lowlux.alarm.body import Body
-from lowlux.alarm.history import CLEAR_SCORE, Moment
+from lowlux.alarm.body import CLEAR_SCORE, Body
+from lowlux.alarm.history import Moment
 from lowlux.core.arrays import Floats
 
 SPAN_S = 0.5  # speeds are averages over at least this long, so one bad frame is no fall

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from lowlux.alarm.body import Body
+from lowlux.alarm.body import CLEAR_SCORE, Body
 from lowlux.alarm.descent import Descent, latest_descent, seen_for_s
-from lowlux.alarm.history import CLEAR_SCORE, History
+from lowlux.alarm.history import History
 from lowlux.alarm.posture import Posture
 from lowlux.alarm.zones import ZoneMap
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Set
 
+from lowlux.alarm.body import CLEAR_SCORE
 from lowlux.alarm.cast import SAME_PLACE, VANISHED_S, Cast, overlap
 from lowlux.alarm.descent import latest_descent
 from lowlux.alarm.evidence import drop_out_of_sight, drop_past_edge, drop_to_floor
-from lowlux.alarm.history import CLEAR_SCORE, History
+from lowlux.alarm.history import History
 from lowlux.alarm.incident import Incident
 from lowlux.alarm.ledger import Ledger
 from lowlux.alarm.ownership import find_owner, is_covered_by, is_double, lies_at, note_helpers

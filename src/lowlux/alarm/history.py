@@ -6,13 +6,12 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
-from lowlux.alarm.body import Body
+from lowlux.alarm.body import TRUSTED_SCORE, Body
 from lowlux.alarm.outline import after_buckling, buckles, read_outline, topples
 from lowlux.alarm.posture import Posture, describe, read_posture
 from lowlux.alarm.zones import ZoneMap
 
 WINDOW_S = 5.0
-TRUSTED_SCORE, CLEAR_SCORE = 0.5, 0.65
 STANDING_MEMORY_S = 0.7
 SETTLED_S = 0.6
 LEVEL_THIGH = 0.5  # torsos from hips down to knees

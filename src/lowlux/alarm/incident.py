@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from lowlux.alarm.body import TRUSTED_SCORE
 from lowlux.alarm.evidence import UNCLEAR_POSTURES, Drop, drop_to_floor, is_in_exit
-from lowlux.alarm.history import TRUSTED_SCORE, History, Moment
+from lowlux.alarm.history import History, Moment
 from lowlux.alarm.ledger import UNNUMBERED, Ledger
 from lowlux.alarm.posture import Posture
 from lowlux.alarm.zones import ZoneMap

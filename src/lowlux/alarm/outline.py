@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lowlux.alarm.body import LEVEL_BODY, Body
+from lowlux.alarm.body import CLEAR_SCORE, LEVEL_BODY, Body
 from lowlux.alarm.posture import Posture
 from lowlux.core.geometry import centre
 from lowlux.core.track import Silhouette
@@ -62,7 +62,8 @@ def topples(bodies: Sequence[Body]) -> bool:
 def after_buckling(posture: Posture, body: Body, up: Body) -> Posture:
     """What a reading means for someone who has buckled, and whose head has not come back up."""
     sunk = _sunk(body, up)
-    if posture.is_down or body.score >= BEYOND_DOUBT or not _could_have_fallen_to(body, up):
+    sure = body.score >= (BEYOND_DOUBT if posture.is_up else CLEAR_SCORE)
+    if posture.is_down or sure or not _could_have_fallen_to(body, up):
         return posture
     if sunk > HEAD_ON_FLOOR and sunk * up.height > LEAST_SINK * body.torso:
         return Posture.COLLAPSED

@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 
-from lowlux.alarm.body import Body
+from lowlux.alarm.body import CLEAR_SCORE, Body
 from lowlux.alarm.cast import (
     BODY_LENGTH,
     HANDOVER_S,
@@ -12,7 +12,6 @@ from lowlux.alarm.cast import (
     is_beside,
     overlap,
 )
-from lowlux.alarm.history import CLEAR_SCORE
 from lowlux.alarm.incident import Incident
 from lowlux.core.track import Track
 
