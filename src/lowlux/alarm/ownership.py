@@ -87,6 +87,8 @@ def _lies_in_their_place(cast: Cast, track: Track, incident: Incident) -> bool:
         return False
     if track.id in incident.helpers and incident.track not in cast.seen:
         return False  # a helper who kneels over them, and hides them
+    if track.silhouette and not track.confirmed:
+        return False  # a shadow, for all that is known of it
     ours = cast.histories[incident.track].latest if incident.track in cast.seen else None
     if ours and not ours.posture.is_up and not track.confirmed:
         return False  # a faint second reading, which will soon be gone

@@ -73,19 +73,26 @@ class Canvas:
 
     def patch_for(self, look: Look) -> Patch:
         patch = self._sharpest(look)
-        return patch if look.focus is None else self._focused(patch, look.focus)
-
-    def _focused(self, patch: Patch, focus: Floats) -> Patch:
-        size = patch.pixels.shape[1::-1]
-        scale = np.divide(focus.shape[::-1], self.view.size)
-        to_focus = np.column_stack([np.diag(scale / patch.zoom), scale * patch.corner])
-        to_focus[:, 2] += scale / patch.zoom / 2 - 0.5  # OpenCV counts from pixel centres
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        kept = 1 - FADE + FADE * cv2.warpAffine(focus, to_focus, size, flags=flags)
-        width = max(round(BLUR_SHARE * max(self.view.size) * patch.zoom), 1)
-        blurred = cv2.blur(patch.pixels, (min(width, *size),) * 2)
-        pixels = cv2.blendLinear(patch.pixels, blurred, kept, 1 - kept)
+        if look.focus is None and look.change is None:
+            return patch
+        grey = cv2.extractChannel(patch.pixels, 0).astype(np.float32)
+        if look.focus is not None:
+            width = max(round(BLUR_SHARE * max(self.view.size) * patch.zoom), 1)
+            blurred = cv2.blur(grey, (min(width, *grey.shape),) * 2)
+            grey += FADE * (1 - self._laid_over(patch, look.focus)) * (blurred - grey)
+        if look.change is not None:
+            grey += self._laid_over(patch, look.change)
+        pixels = cv2.cvtColor(cv2.convertScaleAbs(np.maximum(grey, 0)), cv2.COLOR_GRAY2RGB)
         return replace(patch, pixels=np.asarray(pixels, np.uint8))
+
+    def _laid_over(self, patch: Patch, values: Floats) -> Floats:
+        """A map of the whole picture, at each pixel of the patch."""
+        scale = np.divide(values.shape[::-1], self.view.size)
+        to_map = np.column_stack([np.diag(scale / patch.zoom), scale * patch.corner])
+        to_map[:, 2] += scale / patch.zoom / 2 - 0.5  # OpenCV counts from pixel centres
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        laid = cv2.warpAffine(values, to_map, patch.pixels.shape[1::-1], flags=flags)
+        return np.asarray(laid, np.float32)
 
     def _sharpest(self, look: Look) -> Patch:
         night = self.view.night

@@ -20,6 +20,8 @@ class Look:
         expected: The (17, 3) keypoints last seen there, for estimators that can follow a person.
         focus: A map of the whole picture, at any size. Where it is 0 the picture is blurred first,
             so that a faint body stands out from a patterned floor.
+        change: A map of the same kind, of grey levels to add: how the picture differs from the
+            empty room. It raises the contrast of whoever is in it.
     """
 
     centre: tuple[float, float]
@@ -28,6 +30,7 @@ class Look:
     turns: int = 0
     expected: Floats | None = None
     focus: Floats | None = None
+    change: Floats | None = None
 
     @classmethod
     def whole(cls, picture: tuple[int, int], side: int) -> "Look":

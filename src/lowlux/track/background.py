@@ -11,6 +11,7 @@ MIN_EXPOSURE_STEP = 2.5
 NOISE_MARGIN = 3.5  # times the median difference
 SHADOW_SHARE = 0.13  # of a pixel's brightness, which a soft shadow takes
 SWITCHED_SHARE = 0.5  # of the picture: more than this is no person
+CHANGE_BLUR = 1.6  # pixels
 DRIFT_S = 2.0  # how quickly slow changes of light are followed
 UNCOVERED_S = 0.8  # a box that misses a part of its person does so briefly
 MOVED_THING_S = 6.0  # what differs for this long, and is nobody, has become part of the room
@@ -53,6 +54,11 @@ class Background:
         self.strength = np.asarray(difference / (least + SHADOW_SHARE * picture), np.float32)
         if (self.strength > 1).mean() > SWITCHED_SHARE or noise > 2 * MIN_DIFFERENCE:
             self._relearn(picture)
+
+    def change(self) -> Floats:
+        """By how many grey levels the picture is brighter than the room, less the noise."""
+        difference = (self._picture - self._room) * ~self.hidden
+        return np.asarray(cv2.GaussianBlur(difference, (7, 7), CHANGE_BLUR), np.float32)
 
     def edges(self, window: tuple[slice, slice]) -> tuple[Floats, Floats]:
         """The strength of the edges in a part of the picture, and in the same part of the room."""

@@ -35,8 +35,10 @@ def closeup(middle: Floats, side: float, turns: int, expected: Floats | None = N
     return Look(place, pixels / side, (pixels, pixels), turns, expected)
 
 
-def at_night(looks: Sequence[Look], focus: Floats | None = None) -> list[Look]:
-    return [replace(look.at(NIGHT_CLOSEUP_SIDE), focus=focus) for look in looks]
+def at_night(
+    looks: Sequence[Look], focus: Floats | None = None, change: Floats | None = None
+) -> list[Look]:
+    return [replace(look.at(NIGHT_CLOSEUP_SIDE), focus=focus, change=change) for look in looks]
 
 
 def plausible(look: Look, poses: Poses) -> Poses:

@@ -11,11 +11,11 @@ from lowlux.core.poses import Poses
 from lowlux.core.skeleton import HEAD, SEEN
 from lowlux.light.view import View
 from lowlux.track.motion import Motion
-from lowlux.track.person import EVEN_SCORE, START_SCORE, SURE_ENOUGH, Person
+from lowlux.track.person import BEYOND_DOUBT, EVEN_SCORE, START_SCORE, SURE_ENOUGH, Person
 from lowlux.track.silhouettes import Silhouettes
 
 MIN_SCORE, MIN_NIGHT_SCORE = 0.25, 0.1
-BEYOND_DOUBT, NIGHT_BEYOND_DOUBT = 0.8, 0.84
+NIGHT_BEYOND_DOUBT = 0.84
 LIFELESS_DISCOUNT, STILL_DISCOUNT = 0.75, 0.92
 WHOLE_SKELETON, LYING_DEG = 0.7, 45
 ALIVE_JOINTS = 0.6
@@ -40,13 +40,16 @@ def weighed(
     confirmed = _boxes([person for person in people if person.confirmed])
     known = iou(poses.boxes, confirmed).max(axis=1, initial=0) > KNOWN_IOU
     beside = gap(poses.boxes, confirmed).min(axis=1, initial=1) == 0
-    hopeful = _boxes([p for p in people if not p.confirmed and silhouettes.has_stirred(p)])
+    stirred = [p for p in people if not p.confirmed and silhouettes.has_stirred(p)]
+    hopeful = _boxes([person for person in stirred if not person.moves_like_a_pet])
     followed = iou(poses.boxes, hopeful).max(axis=1, initial=0) > FOLLOWED_IOU
     scores = poses.scores.copy()
     for row in doubted:
         box, keypoints, score = poses.boxes[row], poses.keypoints[row], float(scores[row])
         support = silhouettes.support(box, keypoints, known=bool(known[row]))
         stands_out = support >= (SUPPORTED if view.night else SUPPORTED / 2)
+        if view.night and not known[row] and silhouettes.is_fixture(box):
+            stands_out = False  # a pet that passes before a cabinet does not bring it to life
         if known[row]:
             # Their track would slide onto the chair that they have just fallen from.
             scores[row] *= stands_out or score >= SURE_ENOUGH

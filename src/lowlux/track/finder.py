@@ -28,6 +28,7 @@ MATCHING_IOU = 0.4
 FOLLOW_S = 3.0  # how long movement may lead the search away from where someone was last seen
 TRAIL_S = 0.45
 SETTLED_S = 0.15
+DISSOLVED_S = 0.35
 SEARCH_S = (0.5, 3.2)  # after the background is learned anew: one sweep, once merging has settled
 
 
@@ -66,9 +67,11 @@ class Finder:
         def closer(looks: Sequence[Look]) -> Seen:
             if not self._second_look:
                 return {}
-            if view.night and looks:
-                focus = self._silhouettes.focus(doubtful) if self._silhouette else None
-                looks = closeups.at_night(looks, focus)
+            if view.night and looks and self._silhouette:
+                senses = self._silhouettes
+                looks = closeups.at_night(looks, senses.focus(doubtful), senses.emphasis(people))
+            elif view.night:
+                looks = closeups.at_night(looks)
             return {look: closeups.plausible(look, poses) for look, poses in ask(looks).items()}
 
         found = adding(Poses.empty(), survey)
@@ -86,7 +89,7 @@ class Finder:
             self._missed_whole = {p.id for p in people if p.confirmed and not scores[p]}
         found = merge([found, self._unmoved(doubtful, time_s)])
         sure = found.boxes[found.scores >= SURE_SCORE]
-        shapes = self._outline(doubtful, people, down) if self._silhouette else {}
+        shapes = self._outline(view, doubtful, scores, down) if self._silhouette else {}
         self._follow_movement([p for p in doubtful if p.id not in shapes], sure, time_s)
         followed = [p.sought_box for p in people if time_s - p.last_seen_s < closeups.EAGER_S]
         looks = self._newcomers.looks(frame, motion, np.vstack([sure, *followed]))
@@ -138,15 +141,19 @@ class Finder:
         )
 
     def _outline(
-        self, doubtful: Sequence[Person], people: Sequence[Person], down: Set[int]
+        self, view: View, doubtful: Sequence[Person], scores: Mapping[Person, float], down: Set[int]
     ) -> dict[int, Silhouette]:
         """Their silhouettes by id. The search for each goes on from there."""
         shapes = {}
-        others = [person.box for person in people if person.confirmed and person not in doubtful]
+        others = [person.box for person in scores if person.confirmed and person not in doubtful]
         stirred = filter(self._silhouettes.has_stirred, doubtful)
         for person in sorted(stirred, key=lambda person: not person.confirmed):
             taken = np.reshape(others, (-1, 4))
-            if shape := self._silhouettes.find(person, taken, is_down=person.id in down):
+            shape = self._silhouettes.find(person, taken, is_down=person.id in down)
+            lost = not scores[person] and view.time_s - person.skeleton_s > DISSOLVED_S
+            if not shape and view.night and person.confirmed and lost:
+                shape = self._silhouettes.find_remains(person, taken)
+            if shape:
                 shapes[person.id], person.sought_box = shape, shape.box
                 others.append(shape.box)
         return shapes

@@ -17,8 +17,11 @@ VELOCITY_SMOOTHING_S = 0.3
 COAST_S = 1.0  # how long someone unseen is assumed to keep moving
 MAX_SPEED = 10.0  # torsos a second: a sprint
 WALKING_SPEED, WALKING_DEG = 1.0, 25
+LEAVING_SPEED = 1.5
 CONFIRM_S = 0.19
-START_SCORE, SURE_ENOUGH = 0.4, 0.55
+TALL = 1.5  # height over width
+CREPT_FAR = 3.0  # torsos: further than anyone slides in a fall
+START_SCORE, SURE_ENOUGH, BEYOND_DOUBT = 0.4, 0.55, 0.8
 # A track is confirmed once its score has been this far above even, summed over time.
 EVEN_SCORE = 0.45
 CONFIRM_EVIDENCE_S = 0.06
@@ -31,12 +34,13 @@ class Person:
         self.silhouette: Silhouette | None = None  # of the latest frame, if it had no skeleton
         self.box, self.score, self.keypoints, self.torso = box, score, joints, 1.0
         self.velocity: Floats = np.zeros(2)
-        self.confirmed = False
+        self.confirmed = self.was_tall = False
         self.sought_box = box  # where to search for them, which may have left `box` behind
         self.looked_s = -np.inf  # the latest close-up, or sighting that made one needless
         self.turned_s = -np.inf  # the latest look at them the other ways up
         self.closeups = 0
         self._evidence_s = 0.0
+        self._crept = 0.0  # torsos to the right, while wider than high
         self._sizes: deque[tuple[float, float]] = deque()
         self._filter = KeypointFilter()
         self.see(time_s, box, score, joints)
@@ -59,7 +63,8 @@ class Person:
         weight_s = min(step_s, CONFIRM_S) or CONFIRM_S / 2
         self._evidence_s = max(self._evidence_s + (score - EVEN_SCORE) * weight_s, 0)
         lasted = time_s - self.first_seen_s >= CONFIRM_S
-        self.confirmed |= lasted and self._evidence_s >= CONFIRM_EVIDENCE_S and score >= SURE_ENOUGH
+        sure = score >= (BEYOND_DOUBT if self.moves_like_a_pet else SURE_ENOUGH)
+        self.confirmed |= lasted and self._evidence_s >= CONFIRM_EVIDENCE_S and sure
 
     def carry(self, time_s: float, silhouette: Silhouette) -> None:
         """A sighting without a skeleton. It never confirms anyone."""
@@ -87,7 +92,27 @@ class Person:
             self.silhouette,
         )
 
+    @property
+    def is_low(self) -> bool:
+        width, height = sides(self.box)
+        return bool(width > height)
+
+    @property
+    def was_walking(self) -> bool:
+        """Sideways, when last seen."""
+        width, height = sides(self.box)
+        return bool(height > TALL * width and abs(self.velocity[0]) > LEAVING_SPEED * self.torso)
+
+    @property
+    def moves_like_a_pet(self) -> bool:
+        """A dog can read as someone lying, but they do not cross the room like that."""
+        trots = abs(float(self.velocity[0])) > WALKING_SPEED * self.torso
+        return self.is_low and (trots or abs(self._crept) > CREPT_FAR)
+
     def _move(self, time_s: float, box: Floats) -> None:
+        width, height = sides(box)
+        if width > height:
+            self._crept += float(centre(box)[0] - centre(self.box)[0]) / self.torso
         if (step_s := time_s - self.last_seen_s) > 0:
             limit = MAX_SPEED * self.torso
             measured = np.clip((centre(box) - centre(self.box)) / step_s, -limit, limit)
@@ -95,6 +120,7 @@ class Person:
             self.velocity = self.velocity + weight * (measured - self.velocity)
         self.last_seen_s = time_s
         self.box = self.sought_box = box
+        self.was_tall |= bool(height > TALL * width)
 
     def _resize(self, time_s: float, torso: float) -> None:
         self._sizes.append((time_s, torso))

@@ -6,26 +6,36 @@ import cv2
 import numpy as np
 
 from lowlux.core.arrays import Flags, Floats, Pixels
-from lowlux.core.geometry import intersection, sides
+from lowlux.core.geometry import centre, intersection, iou, sides
 from lowlux.core.skeleton import BONES, HEAD, SEEN
 from lowlux.core.track import Silhouette
 from lowlux.light.view import View
 from lowlux.track.background import Background
 from lowlux.track.motion import Motion
-from lowlux.track.person import SURE_ENOUGH, Person
-from lowlux.track.shapes import WHOLE_BODY, choose_shape, left_behind, measure_shape, upright_shapes
+from lowlux.track.person import MAX_SPEED, SURE_ENOUGH, Person
+from lowlux.track.shapes import (
+    WHOLE_BODY,
+    choose_shape,
+    left_behind,
+    measure_shape,
+    remains,
+    upright_shapes,
+)
 
 # In torsos.
 LIMB_WIDTH = 0.6
 SEARCH, REACH, REACH_PER_SECOND = 3.0, 0.3, 1.5
 VACATED_REACH = 1.5
 SUDDEN_DROP = 0.7
+FLOOR_AROUND = np.array([-3.3, -1.2, 3.3, 2.0])  # a box, from the feet
 LOW_SHAPE = 0.75  # width over height
 MOVING_S, FALLING_S = 0.35, 0.75
 MOVING_WEIGHT = 2.0
 STANDS_OUT, STIRRED = 0.35, 0.3  # shares of a body that differ from the background
 TRAIL = 0.08  # of a box
 COVERED = 0.25  # of a box
+FAINT = 0.7  # of the difference that makes foreground
+FIXTURE_IOU = 0.7
 LIT_UP = 0.65  # the share of a figure's surroundings that differs when only the light has changed
 YOUNG_S = 4.0  # a background of this age may still hold people who have moved on
 GROW, FILL = np.ones((3, 3), np.uint8), np.ones((7, 7), np.uint8)
@@ -42,21 +52,20 @@ class Silhouettes:
         self._vacated: Flags = np.zeros((0, 0), bool)
         self._met: set[int] = set()
         self._baked: dict[int, Flags] = {}  # the figures that are still part of the background
+        self._fixtures: dict[int, Floats] = {}  # the first boxes of all that ever were
 
     def compare(self, view: View) -> None:
         self._block, self._time_s = view.frame.thumbnail_block, view.time_s
         self.background.compare(view.time_s, view.thumbnail)
         self._vacated = np.zeros(view.thumbnail.shape, bool)
         if self.background.learned_s == view.time_s:
-            self._met, self._baked = set(), {}
+            self._met, self._baked, self._fixtures = set(), {}, {}
 
     def find(self, person: Person, others: Floats, *, is_down: bool) -> Silhouette | None:
         """The shape that continues this person's last one. `others` are other people's boxes."""
         if not is_down and self._is_leaving_sight(person, others):
             return None
-        free = np.ones_like(self._vacated)
-        for other in others:
-            free[self._motion.cells(other)] = False
+        free = self._free(others)
         foreground = self.background.foreground & free
         if shape := self._find_in(foreground, person, is_down):
             return shape
@@ -65,6 +74,32 @@ class Silhouettes:
         shape = self._find_in(foreground | stirring, person, is_down) if stirring.any() else None
         # A trail alone is nobody.
         return shape if shape and foreground[self._motion.cells(shape.box)].mean() > TRAIL else None
+
+    def find_remains(self, person: Person, others: Floats) -> Silhouette | None:
+        """Faint patches on the floor where someone has dissolved.
+
+        A camera that denoises over time erases whoever moves fast, and so the whole of a fall.
+        """
+        if person.was_walking or self._is_leaving_sight(person, others):
+            return None
+        feet = np.tile([centre(person.box)[0], person.box[3]], 2)
+        floor = self._motion.cells(feet + FLOOR_AROUND * person.torso)
+        window = self._around(person, REACH) if person.is_low else floor
+        faint = (self.background.strength > FAINT) & ~self.background.hidden & self._free(others)
+        if not faint[window].any():
+            return None
+        torso, pixels = person.torso / self._block, np.zeros_like(faint)
+        pixels[window] = remains(faint[window], torso)
+        shape = measure_shape(pixels, torso, self._block, low=True)
+        if shape is None or person.is_low:
+            return shape
+        return shape if self._moved(2 * FALLING_S)[pixels].mean() > STIRRED else None
+
+    def _free(self, others: Floats) -> Flags:
+        free = np.ones_like(self._vacated)
+        for other in others:
+            free[self._motion.cells(other)] = False
+        return free
 
     def _is_leaving_sight(self, person: Person, others: Floats) -> bool:
         """Behind someone or out at the side. The leg or shadow that is left looks like a fall."""
@@ -101,6 +136,8 @@ class Silhouettes:
         drop = (shape.box[1] - person.box[1]) / person.torso if shape else 0
         if is_down or drop < SUDDEN_DROP:
             return shape
+        if drop > SUDDEN_DROP + MAX_SPEED * (self._time_s - person.last_seen_s):
+            return None  # faster than anyone falls: their shadow
         # Nobody gets lower without moving, or shrinks. That is a chair or a pet that they left.
         shrank = drop > 2 * SUDDEN_DROP and pixels.sum() < WHOLE_BODY * torso**2
         return None if shrank or self._moved(FALLING_S)[pixels].mean() < STIRRED else shape
@@ -121,6 +158,21 @@ class Silhouettes:
                 unlike[self._around(person, REACH)] = 1
         filled = cv2.morphologyEx(unlike, cv2.MORPH_CLOSE, FILL)
         return np.asarray(cv2.GaussianBlur(cv2.dilate(filled, GROW), (3, 3), 0), np.float32)
+
+    def emphasis(self, people: Sequence[Person]) -> Floats:
+        """Grey levels that double the contrast around those who may be people, but are in doubt.
+
+        The pose model then finds a faint body, but guesses its joints from the outline. So it is
+        not for anyone confirmed, nor for shapes that were always low, which may be pets.
+        """
+        where = np.zeros_like(self._vacated)
+        for person in people:
+            if person.was_tall and self.has_stirred(person):
+                where[self._around(person, SEARCH)] = True
+        for person in people:
+            if person.confirmed:
+                where[self._around(person, 1)] = False
+        return self.background.change() * where
 
     def support(self, box: Floats, keypoints: Floats, *, known: bool) -> float:
         """How much of a skeleton stands out. Only a `known` person may be where the room is not."""
@@ -143,12 +195,18 @@ class Silhouettes:
         """Whether a figure has ever been more than a part of the room."""
         return person.id not in self._baked
 
+    def is_fixture(self, box: Floats) -> bool:
+        """Whether a figure is just where one was first found as a part of the room."""
+        return any(iou(box[None], first[None]) > FIXTURE_IOU for first in self._fixtures.values())
+
     def learn(self, people: Sequence[Person]) -> None:
         background = self.background
         covered, vacated = np.zeros_like(self._vacated), self._vacated
         ids = {person.id for person in people}
         self._met &= ids
         self._baked = {id: body for id, body in self._baked.items() if id in ids}
+        doubted = {person.id for person in people if not person.confirmed}
+        self._fixtures = {id: box for id, box in self._fixtures.items() if id in doubted}
         is_young = self._time_s - background.learned_s < YOUNG_S
         for person in people:
             self._look_behind(person)
@@ -169,7 +227,7 @@ class Silhouettes:
             self._met.add(person.id)
             body = self._body(person)
             if body.any() and background.foreground[body].mean() < STANDS_OUT:
-                self._baked[person.id] = body
+                self._baked[person.id], self._fixtures[person.id] = body, person.box
         if (baked := self._baked.get(person.id)) is not None and (
             person.confirmed or background.foreground[baked].mean() > STIRRED
         ):
