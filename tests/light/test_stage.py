@@ -130,6 +130,18 @@ def test_a_look_at_a_dark_frame_lands_where_it_was_aimed(enhancer, size, focus):
     assert (left + columns.mean() + 0.5, top + rows.mean() + 0.5) == pytest.approx(aimed, abs=1.5)
 
 
+def test_a_look_s_change_is_added_where_its_map_has_it(enhancer):
+    canvas = Canvas(LightStage(DEFAULT_STEPS).update(Frame(0, at_level(8))), enhancer)
+    change = np.zeros((18, 32), np.float32)
+    change[:, :16] = -20
+    plain, changed = (
+        canvas.patch_for(Look((160, 90), 1, (192, 192), change=values)).pixels.astype(int)
+        for values in (None, change)
+    )
+    assert np.median((changed - plain)[:, :150]) == -20
+    assert (changed == plain)[:, 170:].all()
+
+
 @pytest.mark.parametrize(
     ("given", "steps"),
     [

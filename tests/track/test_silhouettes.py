@@ -28,7 +28,7 @@ def draw_body(picture, poses):
         cv2.polylines(picture, [points[list(bone)] for bone in [*BONES, (0, 5)]], False, 40, 8)
 
 
-def run(times, person=None, *, skeleton_until_s=5.0, also=None, **settings):
+def run(times, person=None, *, skeleton_until_s=5.0, score=0.85, also=None, **settings):
     pipeline, events = Pipeline(Camera(**settings)), {}
     for index, time_s in enumerate(times):
         poses, picture = person(time_s) if person else Poses.empty(), FLOOR.copy()
@@ -37,7 +37,8 @@ def run(times, person=None, *, skeleton_until_s=5.0, also=None, **settings):
             also(picture, time_s)
         grey = cv2.convertScaleAbs(picture + NOISE[index * index % len(NOISE)])
         view, looks = pipeline.survey(Frame(time_s, cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)))
-        seen = Poses(poses.boxes / SHRINK, poses.scores, poses.keypoints / (SHRINK, SHRINK, 1))
+        scores = np.full(len(poses), score)
+        seen = Poses(poses.boxes / SHRINK, scores, poses.keypoints / (SHRINK, SHRINK, 1))
         seen = seen if time_s <= skeleton_until_s else Poses.empty()
         whole = {look: seen for look in looks if look.covers(SIZE)}
         step = pipeline.update(view, whole, lambda _: {})
@@ -100,6 +101,32 @@ def test_getting_up_as_a_silhouette_ends_the_alarm_and_the_next_fall_is_a_new_on
         ("fall", False),
         ("fall", True),
     ]
+
+
+def dark(picture, _):
+    picture *= 0.2
+
+
+@pytest.mark.parametrize(("patches", "raised"), [(3, ["fall"]), (1, []), (0, [])])
+def test_someone_who_dissolves_in_the_dark_is_found_by_what_is_left_on_the_floor(patches, raised):
+    def head_hands_and_feet(picture, time_s):
+        for patch in range(patches * (time_s > 5.6)):
+            picture[119:126, 118 + 17 * patch : 128 + 17 * patch] = 40
+        dark(picture, time_s)
+
+    person = actor(*WALKS_IN, (5, "stand"), unseen=[(5.0, 99)])
+    assert kinds(run(seconds(10), person, also=head_hands_and_feet)[0]) == raised
+
+
+@pytest.mark.parametrize(
+    ("takes_s", "light", "raised"),
+    [(3, dark, []), (14, dark, ["person_down"]), (3, None, ["person_down"])],
+    ids=["trotting in the dark", "crawling in the dark", "by day"],
+)
+def test_a_low_figure_that_trots_in_the_dark_is_taken_for_a_pet(takes_s, light, raised):
+    figure = actor((1, "lie", 100), (1 + takes_s, "lie", 600), unseen=[(0, 1)])
+    faintly = {"skeleton_until_s": 99, "score": 0.62, "timers": Timers(person_down_s=4)}
+    assert kinds(run(seconds(10), figure, also=light, **faintly)[0]) == raised
 
 
 def test_the_floor_under_someone_is_not_forgotten():

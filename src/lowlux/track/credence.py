@@ -5,17 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from lowlux.core.anatomy import trunk_lean_deg
-from lowlux.core.arrays import Floats
+from lowlux.core.arrays import Flags, Floats
 from lowlux.core.geometry import gap, iou, sides
 from lowlux.core.poses import Poses
 from lowlux.core.skeleton import HEAD, SEEN
 from lowlux.light.view import View
 from lowlux.track.motion import Motion
-from lowlux.track.person import BEYOND_DOUBT, EVEN_SCORE, START_SCORE, SURE_ENOUGH, Person
+from lowlux.track.person import EVEN_SCORE, START_SCORE, SURE_ENOUGH, Person
 from lowlux.track.silhouettes import Silhouettes
 
 MIN_SCORE, MIN_NIGHT_SCORE = 0.25, 0.1
-NIGHT_BEYOND_DOUBT = 0.84
+BEYOND_DOUBT, NIGHT_BEYOND_DOUBT = 0.8, 0.84
 LIFELESS_DISCOUNT, STILL_DISCOUNT = 0.75, 0.92
 WHOLE_SKELETON, LYING_DEG = 0.7, 45
 ALIVE_JOINTS = 0.6
@@ -37,22 +37,24 @@ def weighed(
     doubted = np.flatnonzero(poses.scores < (NIGHT_BEYOND_DOUBT if view.night else BEYOND_DOUBT))
     if not len(doubted):
         return poses
-    confirmed = _boxes([person for person in people if person.confirmed])
-    known = iou(poses.boxes, confirmed).max(axis=1, initial=0) > KNOWN_IOU
-    beside = gap(poses.boxes, confirmed).min(axis=1, initial=1) == 0
-    stirred = [p for p in people if not p.confirmed and silhouettes.has_stirred(p)]
-    hopeful = _boxes([person for person in stirred if not person.moves_like_a_pet])
-    followed = iou(poses.boxes, hopeful).max(axis=1, initial=0) > FOLLOWED_IOU
+    confirmed = [person for person in people if person.confirmed]
+    known = _is_on(poses, confirmed, KNOWN_IOU)
+    beside = gap(poses.boxes, _boxes(confirmed)).min(axis=1, initial=1) == 0
+    stirred = [p for p in people if not p.confirmed and silhouettes.fixtures.has_stirred(p)]
+    followed = _is_on(poses, stirred, FOLLOWED_IOU)
+    on_a_pet = _is_on(poses, [p for p in stirred if p.may_be_a_pet], FOLLOWED_IOU)
     scores = poses.scores.copy()
     for row in doubted:
         box, keypoints, score = poses.boxes[row], poses.keypoints[row], float(scores[row])
         support = silhouettes.support(box, keypoints, known=bool(known[row]))
         stands_out = support >= (SUPPORTED if view.night else SUPPORTED / 2)
-        if view.night and not known[row] and silhouettes.is_fixture(box):
+        if view.night and not known[row] and silhouettes.fixtures.stands_at(box):
             stands_out = False  # a pet that passes before a cabinet does not bring it to life
         if known[row]:
             # Their track would slide onto the chair that they have just fallen from.
             scores[row] *= stands_out or score >= SURE_ENOUGH
+        elif view.night and on_a_pet[row] and not stands(box, keypoints):
+            scores[row] = min(score, EVEN_SCORE)
         elif stands_out if view.night else _has_moved(box, keypoints, motion):
             # In the dark all scores are low. No pet has the shape of someone standing.
             if view.night and not beside[row] and (followed[row] or stands(box, keypoints)):
@@ -85,6 +87,10 @@ def _has_moved(box: Floats, keypoints: Floats, motion: Motion) -> bool:
 def _lies(keypoints: Floats) -> bool:
     whole = np.delete(keypoints[:, 2], HEAD).mean() >= WHOLE_SKELETON
     return bool(whole) and abs(trunk_lean_deg(keypoints) or 0) > LYING_DEG
+
+
+def _is_on(poses: Poses, people: Sequence[Person], least_iou: float) -> Flags:
+    return np.asarray(iou(poses.boxes, _boxes(people)).max(axis=1, initial=0) > least_iou)
 
 
 def _boxes(people: Sequence[Person]) -> Floats:

@@ -13,6 +13,7 @@ from lowlux.pose.look import Look
 from lowlux.track import closeups
 from lowlux.track.association import associate
 from lowlux.track.credence import stands, weighed
+from lowlux.track.highlights import emphasis, focus
 from lowlux.track.motion import Motion
 from lowlux.track.newcomers import Newcomers
 from lowlux.track.person import EVEN_SCORE, Person
@@ -69,7 +70,7 @@ class Finder:
                 return {}
             if view.night and looks and self._silhouette:
                 senses = self._silhouettes
-                looks = closeups.at_night(looks, senses.focus(doubtful), senses.emphasis(people))
+                looks = closeups.at_night(looks, focus(senses, doubtful), emphasis(senses, people))
             elif view.night:
                 looks = closeups.at_night(looks)
             return {look: closeups.plausible(look, poses) for look, poses in ask(looks).items()}
@@ -81,7 +82,7 @@ class Finder:
         doubtful = [person for person in people if scores[person] < enough[person]]
         if view.night:
             # Many things then look faintly like someone standing. None gets a look until it moves.
-            stirred = self._silhouettes.has_stirred
+            stirred = self._silhouettes.fixtures.has_stirred
             doubtful = [p for p in doubtful if stirred(p) or not stands(p.box, p.keypoints)]
         for person in set(people) - set(doubtful):
             person.looked_s = time_s
@@ -108,7 +109,7 @@ class Finder:
         """In the dark someone may fall before they have a skeleton, and get one on the floor."""
         if not (view.night and self._silhouette):
             return []
-        stirred = [p.sought_box for p in people if self._silhouettes.has_stirred(p)]
+        stirred = [p.sought_box for p in people if self._silhouettes.fixtures.has_stirred(p)]
         believed = found.boxes[found.scores > EVEN_SCORE]
         return self._silhouettes.strangers(np.vstack([believed, *stirred]))
 
@@ -146,7 +147,7 @@ class Finder:
         """Their silhouettes by id. The search for each goes on from there."""
         shapes = {}
         others = [person.box for person in scores if person.confirmed and person not in doubtful]
-        stirred = filter(self._silhouettes.has_stirred, doubtful)
+        stirred = filter(self._silhouettes.fixtures.has_stirred, doubtful)
         for person in sorted(stirred, key=lambda person: not person.confirmed):
             taken = np.reshape(others, (-1, 4))
             shape = self._silhouettes.find(person, taken, is_down=person.id in down)

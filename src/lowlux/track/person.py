@@ -18,10 +18,11 @@ COAST_S = 1.0  # how long someone unseen is assumed to keep moving
 MAX_SPEED = 10.0  # torsos a second: a sprint
 WALKING_SPEED, WALKING_DEG = 1.0, 25
 LEAVING_SPEED = 1.5
+PACE_KNOWN_S = 0.5
 CONFIRM_S = 0.19
 TALL = 1.5  # height over width
-CREPT_FAR = 3.0  # torsos: further than anyone slides in a fall
-START_SCORE, SURE_ENOUGH, BEYOND_DOUBT = 0.4, 0.55, 0.8
+TROTTED_FAR = 3.0  # torsos: further than anyone slides in a fall
+START_SCORE, SURE_ENOUGH = 0.4, 0.55
 # A track is confirmed once its score has been this far above even, summed over time.
 EVEN_SCORE = 0.45
 CONFIRM_EVIDENCE_S = 0.06
@@ -40,7 +41,7 @@ class Person:
         self.turned_s = -np.inf  # the latest look at them the other ways up
         self.closeups = 0
         self._evidence_s = 0.0
-        self._crept = 0.0  # torsos to the right, while wider than high
+        self._trotted = 0.0  # torsos to the right
         self._sizes: deque[tuple[float, float]] = deque()
         self._filter = KeypointFilter()
         self.see(time_s, box, score, joints)
@@ -63,8 +64,7 @@ class Person:
         weight_s = min(step_s, CONFIRM_S) or CONFIRM_S / 2
         self._evidence_s = max(self._evidence_s + (score - EVEN_SCORE) * weight_s, 0)
         lasted = time_s - self.first_seen_s >= CONFIRM_S
-        sure = score >= (BEYOND_DOUBT if self.moves_like_a_pet else SURE_ENOUGH)
-        self.confirmed |= lasted and self._evidence_s >= CONFIRM_EVIDENCE_S and sure
+        self.confirmed |= lasted and self._evidence_s >= CONFIRM_EVIDENCE_S and score >= SURE_ENOUGH
 
     def carry(self, time_s: float, silhouette: Silhouette) -> None:
         """A sighting without a skeleton. It never confirms anyone."""
@@ -100,19 +100,26 @@ class Person:
     @property
     def was_walking(self) -> bool:
         """Sideways, when last seen."""
-        width, height = sides(self.box)
-        return bool(height > TALL * width and abs(self.velocity[0]) > LEAVING_SPEED * self.torso)
+        return self._is_tall and abs(float(self.velocity[0])) > LEAVING_SPEED * self.torso
 
     @property
-    def moves_like_a_pet(self) -> bool:
-        """A dog can read as someone lying, but they do not cross the room like that."""
-        trots = abs(float(self.velocity[0])) > WALKING_SPEED * self.torso
-        return self.is_low and (trots or abs(self._crept) > CREPT_FAR)
+    def may_be_a_pet(self) -> bool:
+        """A dog can read as someone lying, but nobody crawls at a walking pace."""
+        pace_unknown = not self.was_tall and self.last_seen_s - self.first_seen_s < PACE_KNOWN_S
+        return self._trots or (self.is_low and (pace_unknown or abs(self._trotted) > TROTTED_FAR))
+
+    @property
+    def _is_tall(self) -> bool:
+        width, height = sides(self.box)
+        return bool(height > TALL * width)
+
+    @property
+    def _trots(self) -> bool:
+        return self.is_low and abs(float(self.velocity[0])) > WALKING_SPEED * self.torso
 
     def _move(self, time_s: float, box: Floats) -> None:
-        width, height = sides(box)
-        if width > height:
-            self._crept += float(centre(box)[0] - centre(self.box)[0]) / self.torso
+        if self._trots:
+            self._trotted += float(centre(box)[0] - centre(self.box)[0]) / self.torso
         if (step_s := time_s - self.last_seen_s) > 0:
             limit = MAX_SPEED * self.torso
             measured = np.clip((centre(box) - centre(self.box)) / step_s, -limit, limit)
@@ -120,7 +127,7 @@ class Person:
             self.velocity = self.velocity + weight * (measured - self.velocity)
         self.last_seen_s = time_s
         self.box = self.sought_box = box
-        self.was_tall |= bool(height > TALL * width)
+        self.was_tall |= self._is_tall
 
     def _resize(self, time_s: float, torso: float) -> None:
         self._sizes.append((time_s, torso))

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from lowlux.core.arrays import Flags, Floats, Pixels
-from lowlux.core.geometry import centre, intersection, iou, sides
-from lowlux.core.skeleton import BONES, HEAD, SEEN
+from lowlux.core.arrays import Flags, Floats
+from lowlux.core.geometry import centre, intersection, sides
+from lowlux.core.skeleton import BONES, SEEN
 from lowlux.core.track import Silhouette
 from lowlux.light.view import View
 from lowlux.track.background import Background
+from lowlux.track.fixtures import LIMB_WIDTH, STIRRED, Fixtures
 from lowlux.track.motion import Motion
 from lowlux.track.person import MAX_SPEED, SURE_ENOUGH, Person
 from lowlux.track.shapes import (
@@ -23,7 +24,6 @@ from lowlux.track.shapes import (
 )
 
 # In torsos.
-LIMB_WIDTH = 0.6
 SEARCH, REACH, REACH_PER_SECOND = 3.0, 0.3, 1.5
 VACATED_REACH = 1.5
 SUDDEN_DROP = 0.7
@@ -31,14 +31,12 @@ FLOOR_AROUND = np.array([-3.3, -1.2, 3.3, 2.0])  # a box, from the feet
 LOW_SHAPE = 0.75  # width over height
 MOVING_S, FALLING_S = 0.35, 0.75
 MOVING_WEIGHT = 2.0
-STANDS_OUT, STIRRED = 0.35, 0.3  # shares of a body that differ from the background
 TRAIL = 0.08  # of a box
 COVERED = 0.25  # of a box
 FAINT = 0.7  # of the difference that makes foreground
-FIXTURE_IOU = 0.7
 LIT_UP = 0.65  # the share of a figure's surroundings that differs when only the light has changed
 YOUNG_S = 4.0  # a background of this age may still hold people who have moved on
-GROW, FILL = np.ones((3, 3), np.uint8), np.ones((7, 7), np.uint8)
+GROW = np.ones((3, 3), np.uint8)
 _BONES = np.array(BONES)
 
 
@@ -46,20 +44,17 @@ class Silhouettes:
     """Takes and gives picture pixels. Per frame: `compare`, any number of `find`, then `learn`."""
 
     def __init__(self, motion: Motion) -> None:
-        self.background = Background()
+        self.background, self.fixtures = Background(), Fixtures()
         self._motion = motion
         self._block, self._time_s = 1, 0.0
         self._vacated: Flags = np.zeros((0, 0), bool)
-        self._met: set[int] = set()
-        self._baked: dict[int, Flags] = {}  # the figures that are still part of the background
-        self._fixtures: dict[int, Floats] = {}  # the first boxes of all that ever were
 
     def compare(self, view: View) -> None:
         self._block, self._time_s = view.frame.thumbnail_block, view.time_s
         self.background.compare(view.time_s, view.thumbnail)
         self._vacated = np.zeros(view.thumbnail.shape, bool)
         if self.background.learned_s == view.time_s:
-            self._met, self._baked, self._fixtures = set(), {}, {}
+            self.fixtures = Fixtures()
 
     def find(self, person: Person, others: Floats, *, is_down: bool) -> Silhouette | None:
         """The shape that continues this person's last one. `others` are other people's boxes."""
@@ -84,7 +79,7 @@ class Silhouettes:
             return None
         feet = np.tile([centre(person.box)[0], person.box[3]], 2)
         floor = self._motion.cells(feet + FLOOR_AROUND * person.torso)
-        window = self._around(person, REACH) if person.is_low else floor
+        window = self.around(person, REACH) if person.is_low else floor
         faint = (self.background.strength > FAINT) & ~self.background.hidden & self._free(others)
         if not faint[window].any():
             return None
@@ -112,7 +107,7 @@ class Silhouettes:
         return self._motion.changed_s > self._time_s - within_s
 
     def _find_in(self, mask: Flags, person: Person, is_down: bool) -> Silhouette | None:
-        torso, window = person.torso / self._block, self._around(person, SEARCH)
+        torso, window = person.torso / self._block, self.around(person, SEARCH)
         if not mask[window].any():
             return None
         # Where a shape splits, the person is the part that moves: the rest is a chair that they
@@ -120,9 +115,9 @@ class Silhouettes:
         claims = np.zeros(mask.shape)
         if not is_down:
             unseen_s = min(self._time_s - person.last_seen_s, 1)
-            reach = self._around(person, REACH + REACH_PER_SECOND * unseen_s)
+            reach = self.around(person, REACH + REACH_PER_SECOND * unseen_s)
             claims[reach] = MOVING_WEIGHT * self._moved(MOVING_S)[reach]
-        near = self._around(person, REACH)
+        near = self.around(person, REACH)
         claims[near] += 1 / (1 + MOVING_WEIGHT**2 * is_down * self._moved(FALLING_S)[near])
         pixels = np.zeros_like(mask)
         edges = self.background.edges(window)
@@ -150,30 +145,6 @@ class Silhouettes:
         moving = self._moved(MOVING_S) & mask
         return upright_shapes(mask, moving, self._block) if moving.any() else []
 
-    def focus(self, sought: Sequence[Person]) -> Floats:
-        """From 0 on known background to 1 on all else, and on those sought who are part of it."""
-        unlike = np.maximum((2.5 * self.background.strength - 1).clip(0, 1), self.background.hidden)
-        for person in sought:
-            if not self.has_stirred(person):
-                unlike[self._around(person, REACH)] = 1
-        filled = cv2.morphologyEx(unlike, cv2.MORPH_CLOSE, FILL)
-        return np.asarray(cv2.GaussianBlur(cv2.dilate(filled, GROW), (3, 3), 0), np.float32)
-
-    def emphasis(self, people: Sequence[Person]) -> Floats:
-        """Grey levels that double the contrast around those who may be people, but are in doubt.
-
-        The pose model then finds a faint body, but guesses its joints from the outline. So it is
-        not for anyone confirmed, nor for shapes that were always low, which may be pets.
-        """
-        where = np.zeros_like(self._vacated)
-        for person in people:
-            if person.was_tall and self.has_stirred(person):
-                where[self._around(person, SEARCH)] = True
-        for person in people:
-            if person.confirmed:
-                where[self._around(person, 1)] = False
-        return self.background.change() * where
-
     def support(self, box: Floats, keypoints: Floats, *, known: bool) -> float:
         """How much of a skeleton stands out. Only a `known` person may be where the room is not."""
         background = self.background
@@ -191,54 +162,18 @@ class Silhouettes:
         columns, rows = points.clip(0, np.array(unlike.shape[::-1]) - 1).astype(int).T
         return float(cv2.dilate(unlike, GROW)[rows, columns].mean()) if len(rows) else 0.0
 
-    def has_stirred(self, person: Person) -> bool:
-        """Whether a figure has ever been more than a part of the room."""
-        return person.id not in self._baked
-
-    def is_fixture(self, box: Floats) -> bool:
-        """Whether a figure is just where one was first found as a part of the room."""
-        return any(iou(box[None], first[None]) > FIXTURE_IOU for first in self._fixtures.values())
-
     def learn(self, people: Sequence[Person]) -> None:
         background = self.background
         covered, vacated = np.zeros_like(self._vacated), self._vacated
-        ids = {person.id for person in people}
-        self._met &= ids
-        self._baked = {id: body for id, body in self._baked.items() if id in ids}
-        doubted = {person.id for person in people if not person.confirmed}
-        self._fixtures = {id: box for id, box in self._fixtures.items() if id in doubted}
+        self.fixtures.update(people, background, self._block)
         is_young = self._time_s - background.learned_s < YOUNG_S
         for person in people:
-            self._look_behind(person)
-            if self.has_stirred(person):
-                covered[self._around(person, LIMB_WIDTH / 3)] = True
+            if self.fixtures.has_stirred(person):
+                covered[self.around(person, LIMB_WIDTH / 3)] = True
             if is_young and person.skeleton_s == self._time_s and person.score >= SURE_ENOUGH:
-                vacated[self._around(person, VACATED_REACH)] = True
+                vacated[self.around(person, VACATED_REACH)] = True
         background.learn(covered, vacated & ~self._moved(MOVING_S))
 
-    def _around(self, person: Person, torsos: float) -> tuple[slice, slice]:
+    def around(self, person: Person, torsos: float) -> tuple[slice, slice]:
         margin = torsos * person.torso * np.array([-1, -1, 1, 1])
         return self._motion.cells(person.sought_box + margin)
-
-    def _look_behind(self, person: Person) -> None:
-        """Someone who was there from the start has been learned as a part of the room."""
-        background = self.background
-        if person.id not in self._met:
-            self._met.add(person.id)
-            body = self._body(person)
-            if body.any() and background.foreground[body].mean() < STANDS_OUT:
-                self._baked[person.id], self._fixtures[person.id] = body, person.box
-        if (baked := self._baked.get(person.id)) is not None and (
-            person.confirmed or background.foreground[baked].mean() > STIRRED
-        ):
-            background.hide(self._baked.pop(person.id))
-
-    def _body(self, person: Person) -> Flags:
-        mask: Pixels = np.zeros(self.background.hidden.shape, np.uint8)
-        thickness = max(round(LIMB_WIDTH * person.torso / self._block), 1)
-        joints = person.keypoints
-        points = (joints[:, :2] / self._block).astype(np.int32)
-        bones = [points[[a, b]] for a, b in BONES if min(joints[a, 2], joints[b, 2]) >= SEEN / 2]
-        # The face is often unseen from above or behind, but its place is still guessed well.
-        cv2.polylines(mask, [*bones, points[[5, HEAD[0], 6]]], False, (1,), thickness)
-        return mask.view(bool)
