@@ -152,6 +152,22 @@ def test_a_camera_s_long_wait_between_keyframes_is_learned():
     ]
 
 
+def test_a_freeze_that_passed_does_not_delay_the_report_of_the_next():
+    frozen = live(ROOM, 0.2)
+    pictures = live(ROOM, 2) + frozen * 200 + live(ROOM, 35) + frozen * 130
+    waits_s = [event.raised_s - event.start_s for event in blind_spells(at_five_fps(pictures))]
+    assert waits_s == pytest.approx([20, 20], abs=1)
+
+
+def test_people_who_paused_before_bare_walls_are_not_missed():
+    bare = np.full_like(ROOM, 150)
+    bare[96:, :190] = np.kron(NOISE.choice([30, 230], (8, 19, 1)), np.ones((6, 10, 1)))
+    pictures = live(bare, 3)
+    for left in range(8, 250, 16):
+        pictures += live(cv2.rectangle(bare.copy(), (left, 5), (left + 9, 88), (40,) * 3, -1), 2)
+    assert blind_spells(at_five_fps(pictures + live(bare, 4)), wait_s=2) == []
+
+
 def test_noise_on_bare_walls_is_not_a_view_that_keeps_moving():
     bare = np.full_like(ROOM, 90)
     bare[40:110, 70:190] = 200

@@ -28,14 +28,16 @@ def draw_body(picture, poses):
         cv2.polylines(picture, [points[list(bone)] for bone in [*BONES, (0, 5)]], False, 40, 8)
 
 
-def run(times, person=None, *, skeleton_until_s=5.0, score=0.85, also=None, **settings):
+def run(
+    times, person=None, *, skeleton_until_s=5.0, score=0.85, also=None, light_level=1, **settings
+):
     pipeline, events = Pipeline(Camera(**settings)), {}
     for index, time_s in enumerate(times):
         poses, picture = person(time_s) if person else Poses.empty(), FLOOR.copy()
         draw_body(picture, poses)
         if also:
             also(picture, time_s)
-        grey = cv2.convertScaleAbs(picture + NOISE[index * index % len(NOISE)])
+        grey = cv2.convertScaleAbs(light_level * picture + NOISE[index * index % len(NOISE)])
         view, looks = pipeline.survey(Frame(time_s, cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)))
         scores = np.full(len(poses), score)
         seen = Poses(poses.boxes / SHRINK, scores, poses.keypoints / (SHRINK, SHRINK, 1))
@@ -103,30 +105,32 @@ def test_getting_up_as_a_silhouette_ends_the_alarm_and_the_next_fall_is_a_new_on
     ]
 
 
-def dark(picture, _):
-    picture *= 0.2
-
-
 @pytest.mark.parametrize(("patches", "raised"), [(3, ["fall"]), (1, []), (0, [])])
 def test_someone_who_dissolves_in_the_dark_is_found_by_what_is_left_on_the_floor(patches, raised):
     def head_hands_and_feet(picture, time_s):
         for patch in range(patches * (time_s > 5.6)):
             picture[119:126, 118 + 17 * patch : 128 + 17 * patch] = 40
-        dark(picture, time_s)
 
     person = actor(*WALKS_IN, (5, "stand"), unseen=[(5.0, 99)])
-    assert kinds(run(seconds(10), person, also=head_hands_and_feet)[0]) == raised
+    assert kinds(run(seconds(10), person, also=head_hands_and_feet, light_level=0.2)[0]) == raised
 
 
 @pytest.mark.parametrize(
-    ("takes_s", "light", "raised"),
-    [(3, dark, []), (14, dark, ["person_down"]), (3, None, ["person_down"])],
-    ids=["trotting in the dark", "crawling in the dark", "by day"],
+    ("takes_s", "light", "score", "is_person"),
+    [(3, 0.2, 0.62, False), (3, 0.2, 0.75, True), (14, 0.2, 0.62, True), (3, 1, 0.62, True)],
+    ids=["trotting in the dark", "then plainly someone", "crawling in the dark", "by day"],
 )
-def test_a_low_figure_that_trots_in_the_dark_is_taken_for_a_pet(takes_s, light, raised):
+def test_a_low_figure_that_trots_in_the_dark_is_taken_for_a_pet(takes_s, light, score, is_person):
     figure = actor((1, "lie", 100), (1 + takes_s, "lie", 600), unseen=[(0, 1)])
-    faintly = {"skeleton_until_s": 99, "score": 0.62, "timers": Timers(person_down_s=4)}
-    assert kinds(run(seconds(10), figure, also=light, **faintly)[0]) == raised
+    faintly = {"skeleton_until_s": 99, "score": score, "timers": Timers(person_down_s=4)}
+    events, _ = run(seconds(11), figure, light_level=light, **faintly)
+    assert kinds(events) == ["person_down"] * is_person
+
+
+def test_a_silhouette_that_fidgets_stays_a_person():
+    sways = [(at, "stand", 500 + 60 * (index % 2)) for index, at in enumerate(range(6, 140, 2))]
+    person = actor(*WALKS_IN, *sways, (140, "stand"), (140.7, "lie"))
+    assert kinds(run([*seconds(6), *range(6, 138), *seconds(144)[1380:]], person)[0]) == ["fall"]
 
 
 def test_the_floor_under_someone_is_not_forgotten():
@@ -153,9 +157,10 @@ def toppling_coat_stand(picture, time_s):
     draw_body(picture, actor(*FALLS)(time_s))
 
 
+@pytest.mark.parametrize("light", [1, 0.2], ids=["lit", "dark"])
 @pytest.mark.parametrize("thing", [pet, headlights, toppling_coat_stand])
-def test_what_never_had_a_skeleton_is_nobody(thing):
-    events, step = run(seconds(14), also=thing, timers=Timers(person_down_s=4))
+def test_what_never_had_a_skeleton_is_nobody(thing, light):
+    events, step = run(seconds(14), also=thing, light_level=light, timers=Timers(person_down_s=4))
     assert (events, step.tracks) == ([], ())
 
 
@@ -168,12 +173,20 @@ def shadow(picture, time_s):
     picture[118:128, 80:130] *= 0.55 if 3 < time_s < 6 else 1
 
 
-@pytest.mark.parametrize("thing", [pet, chair, shadow])
+def passing_cat(picture, time_s):
+    cv2.ellipse(
+        picture, (int(np.interp(time_s, (3, 6), (40, 125))), 125), (12, 4), 0, 0, 360, 40, -1
+    )
+
+
+@pytest.mark.parametrize("light", [1, 0.2], ids=["lit", "dark"])
+@pytest.mark.parametrize("thing", [pet, passing_cat, chair, shadow])
 @pytest.mark.parametrize("leaves_to", [500, 1100], ids=["through a door", "at the side"])
-def test_what_is_left_behind_does_not_become_the_person(thing, leaves_to):
+def test_what_is_left_behind_does_not_become_the_person(thing, leaves_to, light):
     gone_s = 5.0 if leaves_to == 500 else 9.0
     person = actor(*WALKS_IN, (5, "stand"), (9, "stand", leaves_to), unseen=[(gone_s, 99)])
-    assert run(seconds(16), person, also=thing, timers=Timers(person_down_s=4))[0] == []
+    timers = Timers(person_down_s=4)
+    assert run(seconds(14), person, also=thing, light_level=light, timers=timers)[0] == []
 
 
 @given(st.floats(0, 180), st.integers(1, 5))

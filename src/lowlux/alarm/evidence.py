@@ -1,7 +1,7 @@
 """AAIM's fall rules: whether the way that someone went down makes it a fall."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lowlux.alarm.body import CLEAR_SCORE, Body
 from lowlux.alarm.descent import Descent, latest_descent, seen_for_s
@@ -31,6 +31,7 @@ MIN_HIP_DROP = 0.25  # someone who lies back on a sofa leaves their hips where t
 # The box must sink too, or the joints were only read the other way up.
 MIN_OUTLINE_DROP, OUTLINE_SHARE = 0.5, 0.65
 RAISED_BY = 0.5  # a body this far above where its feet stood is on a bed or sofa
+RAISED_SHARE = 2 / 3  # of the sightings
 OFF_THE_BED = 0.5
 
 
@@ -41,12 +42,14 @@ class Drop:
     Attributes:
         strength: 1 is just enough.
         too_gentle_for: Postures that people take on purpose at this speed.
+        stood: The person before it, if it is too gentle for a fall onto a bed or sofa.
     """
 
     start_s: float
     words: str
     strength: float
     too_gentle_for: frozenset[Posture] = frozenset()
+    stood: Body | None = None
 
 
 def _judge(descent: Descent, end: Body, needed: tuple[float, float]) -> Drop | None:
@@ -117,11 +120,25 @@ def _dropped(history: History) -> Drop | None:
         needed = max(needed, TO_FURNITURE)
     if latest.posture is not Posture.LYING and not _is_no_walk(descent, history):
         return None
-    return _judge(descent, body, needed)
+    drop = _judge(descent, body, needed)
+    return replace(drop, stood=before) if drop and not _judge(descent, body, TO_FURNITURE) else drop
+
+
+def ended_on_furniture(drop: Drop, history: History) -> bool:
+    """The first readings after a drop may take in the floor before a sofa. Later ones tell."""
+    if drop.stood is None:
+        return False
+    lay = [m.body for m in history.moments if m.on_floor and m.time_s > drop.start_s]
+    raised = sum(_is_above_feet(drop.stood, body) for body in lay)
+    return raised >= CLEAR_SIGHTINGS and raised > RAISED_SHARE * len(lay)
+
+
+def _is_above_feet(before: Body, after: Body) -> bool:
+    return before.bottom - after.bottom > RAISED_BY * before.torso
 
 
 def _stays_raised(before: Body, after: Body) -> bool:
-    if before.bottom - after.bottom > RAISED_BY * before.torso:
+    if _is_above_feet(before, after):
         return True
     if before.pelvis is None or after.pelvis is None:
         return False

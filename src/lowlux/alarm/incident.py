@@ -3,7 +3,13 @@
 import numpy as np
 
 from lowlux.alarm.body import TRUSTED_SCORE
-from lowlux.alarm.evidence import UNCLEAR_POSTURES, Drop, drop_to_floor, is_in_exit
+from lowlux.alarm.evidence import (
+    UNCLEAR_POSTURES,
+    Drop,
+    drop_to_floor,
+    ended_on_furniture,
+    is_in_exit,
+)
 from lowlux.alarm.history import History, Moment
 from lowlux.alarm.ledger import UNNUMBERED, Ledger
 from lowlux.alarm.posture import Posture
@@ -161,7 +167,7 @@ class Incident:
         return higher and not self._seen_down_s and latest[0].time_s > low.time_s
 
     def _look_for_drop(self, history: History) -> None:
-        if self._drop is None:
+        if self._drop is None or ended_on_furniture(self._drop, history):
             self._take(drop_to_floor(history), history.latest.time_s)
         elif self._since_drop_s < STILL_LANDING_S and (drop := drop_to_floor(history)):
             self._drop = max(self._drop, drop, key=lambda drop: drop.strength)

@@ -22,6 +22,8 @@ LOST_ABOVE, FOUND_BELOW = 0.6, 0.5  # the share of the strong edges that are gon
 UNLIT_SHARE = 0.05  # of the brightest cell: the edges there may be only noise
 LEARN_S = 30.0  # a knock is sudden; furniture, daylight and seasons are taken in
 NEW_VIEW_S = 600.0
+STAY_S = (-600.0, 3600.0)
+DIMMED = 0.6
 
 
 class Framing:
@@ -31,13 +33,15 @@ class Framing:
         self._has_zones = has_zones
         self._known: Floats | None = None
         self._previous: Floats = np.zeros((GRID * CELL,) * 2, np.float32)
-        self._time_s = 0.0
+        self._stayed_s: Floats = np.zeros((GRID, GRID))  # with edges, less the time without
+        self._seen_at = np.zeros((GRID, GRID))  # the picture's level when a cell last had edges
+        self._time_s = self._level = 0.0
         self._fault: Fault | None = None
 
     def update(self, frame: Frame) -> Fault | None:
         small = _shrunk(frame.thumbnail, GRID * CELL)
         edges, fault = _edges(small), self._fault
-        weight, self._time_s = min((frame.time_s - self._time_s) / LEARN_S, 1), frame.time_s
+        step_s, self._time_s = frame.time_s - self._time_s, frame.time_s
         moved = fault if fault and fault.cause == "moved" else None
         if moved and not self._has_zones and frame.time_s - moved.since_s > NEW_VIEW_S:
             self._known = moved = None
@@ -48,15 +52,25 @@ class Framing:
         self._fault = self._lost(known, edges, small) or self._moved(known, edges, steady, moved)
         if self._fault is None:
             # What has gone dark is remembered, and what has come to light is taken in at once.
-            weights = steady * np.where(_has_edges(known), weight, 1)
+            weights = steady * np.where(_has_edges(known), min(step_s / LEARN_S, 1), 1)
             known = known + np.kron(weights, np.ones((CELL, CELL))).astype(np.float32) * (
                 edges - known
             )
+            self._count_stays(_has_edges(edges), float(np.median(small)), step_s)
         self._known = known
         return self._fault
 
+    def _count_stays(self, edged: Flags, level: float, step_s: float) -> None:
+        """Edges count for as long as they stayed, so that people before a bare wall soon do not."""
+        if level * DIMMED > self._level:  # what was bare in the dark may not be
+            self._stayed_s = self._stayed_s.clip(0)
+        self._level = level
+        self._seen_at[edged] = level
+        bare = ~edged & (level >= DIMMED * self._seen_at)
+        self._stayed_s = (self._stayed_s + step_s * edged - step_s * bare).clip(*STAY_S)
+
     def _lost(self, known: Floats, edges: Floats, small: Floats) -> Fault | None:
-        strong = _has_edges(known, STRONG_CONTRAST)
+        strong = _has_edges(known, STRONG_CONTRAST) & (self._stayed_s > 0)
         levels = _shrunk(small, GRID)
         blank = ~_has_edges(edges) | (levels < UNLIT_SHARE * levels.max())
         lost = strong & blank & ~_alike(known, edges, FAINTLY_ALIKE)

@@ -23,6 +23,7 @@ MOVEMENT_LEVELS, MOVEMENT_SHARE, FLICKER_LEVELS = 1.5, 0.06, 0.3
 COARSE = (5, 5)
 TEXT_SHARE = 0.18  # of the rows: a clock that stands further in than the border
 LONGEST_WAIT_S, PATIENCE = 65.0, 1.5
+LIVELY_S = 30.0  # of fresh noise in a still room: this camera needs no patience
 
 
 class Life:
@@ -30,7 +31,7 @@ class Life:
         self._grains: deque[tuple[float, Floats]] = deque()
         self._coarse: Floats = np.zeros((0, 0), np.float32)
         self._was_same = False
-        self._patience_s = 0.0
+        self._patience_s = self._lively_s = 0.0
         self._returned_s = self._since_s = -np.inf
 
     def update(self, frame: Frame) -> Fault | None:
@@ -46,11 +47,15 @@ class Life:
         if gaps and self._was_same and min(gaps) > FRESH_ABOVE:
             # A keyframe at last. Some cameras leave that long between them while nothing moves.
             if time_s - self._returned_s < LONG_AGO_S and time_s - self._since_s < LONGEST_WAIT_S:
-                self._patience_s = max(self._patience_s, PATIENCE * (time_s - self._since_s))
+                wait_s = min(PATIENCE * (time_s - self._since_s), LONGEST_WAIT_S)
+                self._patience_s = max(self._patience_s, wait_s)
             self._restart(coarse)
         elif gaps:
             self._note_returns(time_s, gaps)
         self._was_same = bool(gaps) and gaps[-1] < SAME_BELOW
+        if grains:
+            self._lively_s = 0 if self._was_same else self._lively_s + time_s - grains[-1][0]
+            self._patience_s *= self._lively_s < LIVELY_S
         grains.append((time_s, grain))
         if time_s - self._returned_s < LONG_AGO_S and time_s - self._since_s >= self._patience_s:
             return Fault("frozen", "frozen: the same picture keeps arriving", self._since_s)

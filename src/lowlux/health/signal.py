@@ -18,6 +18,7 @@ SWITCHED = 0.3  # the logarithm of a change of brightness, after which the noise
 ROUNDING = 0.3  # grey levels: what 8 bits and an encoder cost, where no noise shows
 MIN_SIGNAL_TO_NOISE = 15.0
 BODY_CONTRAST, LIGHT_PER_CONTRAST = 0.8, 3.0
+HIGHEST_BLACK = 100.0  # also of a camera that amplifies only its noise
 MIN_DETAIL_SHARE, MIN_DETAIL_TO_NOISE = 0.025, 1.5
 DARK_BELOW = 25.0  # only names the cause
 RECOVERY_MARGIN = 1.15
@@ -81,9 +82,8 @@ class Signal:
 
 def _judge(reading: Reading, margin: float, time_s: float) -> Fault | None:
     # A body differs from the floor by a share of the light, unless that is only a raised black.
-    signal = (
-        min(BODY_CONTRAST * reading.light, LIGHT_PER_CONTRAST * reading.contrast) / reading.noise
-    )
+    shown = min(BODY_CONTRAST * reading.light, LIGHT_PER_CONTRAST * reading.contrast)
+    signal = max(shown, BODY_CONTRAST * (reading.light - HIGHEST_BLACK)) / reading.noise
     faint = signal < MIN_SIGNAL_TO_NOISE * margin
     least_detail = max(MIN_DETAIL_SHARE * reading.light, MIN_DETAIL_TO_NOISE * reading.noise)
     if not faint and reading.detail >= least_detail * margin:

@@ -8,6 +8,7 @@ from lowlux.core.frame import Frame
 
 DARK_BELOW = 40.0  # the median grey level, which a lamp or a window does not move
 GRAINY_ABOVE = 0.12  # cameras turn up their own gain at night: bright, but no less noisy
+SMOOTHED_BELOW = 0.02
 HYSTERESIS = 1.25
 SMOOTHING_S = 1.0
 SWITCHED = 2.0  # a level that changes by this factor is a light switch, and is followed at once
@@ -41,7 +42,12 @@ class Gate:
         self.is_open = False
         self.grain = 0.0
         self._level = -1.0
-        self._time_s = 0.0
+        self._time_s = self._left = 0.0
+
+    @property
+    def is_smoothed(self) -> bool:
+        """Whether the camera has removed the grain itself, and faint detail with it."""
+        return self._left < SMOOTHED_BELOW
 
     def update(self, frame: Frame) -> bool:
         level = brightness(frame) + 1
@@ -49,7 +55,9 @@ class Gate:
         weight = min((frame.time_s - self._time_s) / SMOOTHING_S, 1) if steady else 1
         self._time_s = frame.time_s
         self._level += weight * (level - self._level)
-        self.grain += weight * (math.hypot(grain(frame), CODING_NOISE) / level - self.grain)
+        measured = grain(frame)
+        self.grain += weight * (math.hypot(measured, CODING_NOISE) / level - self.grain)
+        self._left += weight * (measured / level - self._left)
         margin = HYSTERESIS if self.is_open else 1
         self.is_open = self._level < DARK_BELOW * margin or self.grain > GRAINY_ABOVE / margin
         return self.is_open

@@ -42,7 +42,8 @@ class LightStage:
                 tone, min((frame.time_s - self._time_s) / TONE_SMOOTHING_S, 1)
             )
         self._tone, self._time_s = tone, frame.time_s
-        return View(frame, Night(reduced, block, tone, self._gate.grain, self._steps))
+        gate = self._gate
+        return View(frame, Night(reduced, block, tone, gate.grain, self._steps, gate.is_smoothed))
 
 
 def still_view(pixels: Pixels, steps: LightSteps) -> View:

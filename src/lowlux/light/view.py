@@ -21,6 +21,7 @@ class Night:
             Grey for video, and RGB for a still.
         block: Picture pixels across one of those.
         grain: The noise of the camera's pixels, as a share of the brightness.
+        is_smoothed: The camera has denoised it, or compressed it hard.
     """
 
     reduced: Floats
@@ -28,6 +29,7 @@ class Night:
     tone: Tone
     grain: float
     steps: LightSteps
+    is_smoothed: bool = False
 
     @property
     def gain(self) -> float:

@@ -16,6 +16,7 @@ from lowlux.track.silhouettes import Silhouettes
 
 MIN_SCORE, MIN_NIGHT_SCORE = 0.25, 0.1
 BEYOND_DOUBT, NIGHT_BEYOND_DOUBT = 0.8, 0.84
+NO_PET = 0.7
 LIFELESS_DISCOUNT, STILL_DISCOUNT = 0.75, 0.92
 WHOLE_SKELETON, LYING_DEG = 0.7, 45
 ALIVE_JOINTS = 0.6
@@ -42,7 +43,8 @@ def weighed(
     beside = gap(poses.boxes, _boxes(confirmed)).min(axis=1, initial=1) == 0
     stirred = [p for p in people if not p.confirmed and silhouettes.fixtures.has_stirred(p)]
     followed = _is_on(poses, stirred, FOLLOWED_IOU)
-    on_a_pet = _is_on(poses, [p for p in stirred if p.may_be_a_pet], FOLLOWED_IOU)
+    trots = _is_on(poses, [p for p in stirred if p.may_be_trotting], FOLLOWED_IOU)
+    trotted = _is_on(poses, [p for p in stirred if p.has_trotted], FOLLOWED_IOU)
     scores = poses.scores.copy()
     for row in doubted:
         box, keypoints, score = poses.boxes[row], poses.keypoints[row], float(scores[row])
@@ -53,8 +55,8 @@ def weighed(
         if known[row]:
             # Their track would slide onto the chair that they have just fallen from.
             scores[row] *= stands_out or score >= SURE_ENOUGH
-        elif view.night and on_a_pet[row] and not stands(box, keypoints):
-            scores[row] = min(score, EVEN_SCORE)
+        elif view.night and (trots[row] or trotted[row]) and not stands(box, keypoints):
+            scores[row] = min(score, EVEN_SCORE) if trots[row] or score < NO_PET else score
         elif stands_out if view.night else _has_moved(box, keypoints, motion):
             # In the dark all scores are low. No pet has the shape of someone standing.
             if view.night and not beside[row] and (followed[row] or stands(box, keypoints)):

@@ -70,7 +70,8 @@ class Finder:
                 return {}
             if view.night and looks and self._silhouette:
                 senses = self._silhouettes
-                looks = closeups.at_night(looks, focus(senses, doubtful), emphasis(senses, people))
+                change = emphasis(senses, people) if view.night.is_smoothed else None
+                looks = closeups.at_night(looks, focus(senses, doubtful), change)
             elif view.night:
                 looks = closeups.at_night(looks)
             return {look: closeups.plausible(look, poses) for look, poses in ask(looks).items()}

@@ -16,8 +16,8 @@ SIZE_WINDOW_S = 2.0
 VELOCITY_SMOOTHING_S = 0.3
 COAST_S = 1.0  # how long someone unseen is assumed to keep moving
 MAX_SPEED = 10.0  # torsos a second: a sprint
-WALKING_SPEED, WALKING_DEG = 1.0, 25
-LEAVING_SPEED = 1.5
+STIRRING_SPEED, WALKING_SPEED, LEAVING_SPEED = 0.3, 1.0, 1.5
+UPRIGHT_DEG = 25
 PACE_KNOWN_S = 0.5
 CONFIRM_S = 0.19
 TALL = 1.5  # height over width
@@ -58,7 +58,7 @@ class Person:
         if score >= SURE_ENOUGH or not self.confirmed:  # a faint skeleton may have any size
             self._resize(time_s, torso_length(joints, box))
         self._move(time_s, box)
-        self.vouched_s = time_s  # the latest skeleton, or silhouette that walked
+        self.vouched_s = time_s  # the latest skeleton, or upright silhouette that stirred
         step_s, self.skeleton_s, self.score = time_s - self.skeleton_s, time_s, score
         self.keypoints = self._filter.update(time_s, joints, self.torso)
         weight_s = min(step_s, CONFIRM_S) or CONFIRM_S / 2
@@ -71,8 +71,8 @@ class Person:
         self.keypoints = self.keypoints + np.append(centre(silhouette.box) - centre(self.box), 0)
         self.silhouette = silhouette
         self._move(time_s, silhouette.box)
-        upright = silhouette.tilt_deg < WALKING_DEG
-        if self.confirmed and upright and np.hypot(*self.velocity) > WALKING_SPEED * self.torso:
+        upright = silhouette.tilt_deg < UPRIGHT_DEG
+        if self.confirmed and upright and np.hypot(*self.velocity) > STIRRING_SPEED * self.torso:
             self.vouched_s = time_s
 
     def drift(self, time_s: float) -> Floats:
@@ -103,10 +103,14 @@ class Person:
         return self._is_tall and abs(float(self.velocity[0])) > LEAVING_SPEED * self.torso
 
     @property
-    def may_be_a_pet(self) -> bool:
-        """A dog can read as someone lying, but nobody crawls at a walking pace."""
+    def has_trotted(self) -> bool:
+        return self.is_low and abs(self._trotted) > TROTTED_FAR
+
+    @property
+    def may_be_trotting(self) -> bool:
+        """A dog can read as someone lying, but few people crawl at a walking pace."""
         pace_unknown = not self.was_tall and self.last_seen_s - self.first_seen_s < PACE_KNOWN_S
-        return self._trots or (self.is_low and (pace_unknown or abs(self._trotted) > TROTTED_FAR))
+        return self._trots or (self.is_low and pace_unknown)
 
     @property
     def _is_tall(self) -> bool:

@@ -13,7 +13,8 @@ from lowlux.core.track import Silhouette
 # In torsos, and square torsos. A body covers about 2.5 of those, and a cat 0.3.
 THINNEST, PIECE_GAP, MAX_LENGTH = 0.2, 0.45, 6.0
 MIN_PIECE, MIN_LOW_AREA, MIN_AREA, MAX_AREA = 0.1, 0.35, 0.8, 13.0
-WHOLE_BODY, SPREAD_OUT = 1.5, 1.5
+WHOLE_BODY, BLURRED_BODY = 1.5, 1.9
+SCATTERED, STRETCHED = 1.5, 2.5
 MIN_HEIGHT_SHARE, SLIM, MOVING_SHARE = 0.2, 1.5, 0.2
 GHOST_EDGES = 0.7
 TRIM = 1.5  # percent of the pixels on each side, so that specks don't stretch the box
@@ -46,14 +47,16 @@ def choose_shape(
 
 
 def remains(mask: Flags, torso: float) -> Flags:
-    """The largest group of patches, if it is spread as wide as a body on the floor."""
+    """The largest group of patches, if it lies as a body does. A pet is one short patch."""
     patches = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
     reach = 2 * round(PIECE_GAP * torso / 2) + 1
     count, groups = cv2.connectedComponents(cv2.dilate(patches, np.ones((reach, reach), np.uint8)))
     labels = np.asarray(groups, np.intp) * patches
     group: Flags = labels == np.bincount(labels.ravel(), patches.ravel(), count).argmax()
-    _, _, width, height = cv2.boundingRect((group & (patches > 0)).view(np.uint8))
-    return group & (width > max(SPREAD_OUT * torso, height))
+    solid = (group & (patches > 0)).view(np.uint8)
+    _, _, width, height = cv2.boundingRect(solid)
+    is_scattered = cv2.connectedComponents(solid)[0] > 2  # the background is one
+    return group & (width > max((SCATTERED if is_scattered else STRETCHED) * torso, height))
 
 
 def upright_shapes(mask: Flags, moving: Flags, block: int) -> list[Silhouette]:

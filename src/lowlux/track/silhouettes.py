@@ -15,6 +15,7 @@ from lowlux.track.fixtures import LIMB_WIDTH, STIRRED, Fixtures
 from lowlux.track.motion import Motion
 from lowlux.track.person import MAX_SPEED, SURE_ENOUGH, Person
 from lowlux.track.shapes import (
+    BLURRED_BODY,
     WHOLE_BODY,
     choose_shape,
     left_behind,
@@ -48,6 +49,8 @@ class Silhouettes:
         self._motion = motion
         self._block, self._time_s = 1, 0.0
         self._vacated: Flags = np.zeros((0, 0), bool)
+        self._alike_s: Floats = np.zeros((0, 0))  # when each pixel last matched the room
+        self._is_dark = False
 
     def compare(self, view: View) -> None:
         self._block, self._time_s = view.frame.thumbnail_block, view.time_s
@@ -55,6 +58,9 @@ class Silhouettes:
         self._vacated = np.zeros(view.thumbnail.shape, bool)
         if self.background.learned_s == view.time_s:
             self.fixtures = Fixtures()
+            self._alike_s = np.zeros(view.thumbnail.shape)
+        self._is_dark = view.night is not None
+        self._alike_s[self.background.strength <= FAINT] = view.time_s
 
     def find(self, person: Person, others: Floats, *, is_down: bool) -> Silhouette | None:
         """The shape that continues this person's last one. `others` are other people's boxes."""
@@ -80,7 +86,8 @@ class Silhouettes:
         feet = np.tile([centre(person.box)[0], person.box[3]], 2)
         floor = self._motion.cells(feet + FLOOR_AROUND * person.torso)
         window = self.around(person, REACH) if person.is_low else floor
-        faint = (self.background.strength > FAINT) & ~self.background.hidden & self._free(others)
+        differing = (self._alike_s < self._time_s) & ~self.background.hidden
+        faint = differing & self._free(others)
         if not faint[window].any():
             return None
         torso, pixels = person.torso / self._block, np.zeros_like(faint)
@@ -88,7 +95,8 @@ class Silhouettes:
         shape = measure_shape(pixels, torso, self._block, low=True)
         if shape is None or person.is_low:
             return shape
-        return shape if self._moved(2 * FALLING_S)[pixels].mean() > STIRRED else None
+        # What was there beside them already is their shadow, or a pet.
+        return shape if np.median(self._alike_s[pixels]) > person.skeleton_s - MOVING_S else None
 
     def _free(self, others: Floats) -> Flags:
         free = np.ones_like(self._vacated)
@@ -134,7 +142,8 @@ class Silhouettes:
         if drop > SUDDEN_DROP + MAX_SPEED * (self._time_s - person.last_seen_s):
             return None  # faster than anyone falls: their shadow
         # Nobody gets lower without moving, or shrinks. That is a chair or a pet that they left.
-        shrank = drop > 2 * SUDDEN_DROP and pixels.sum() < WHOLE_BODY * torso**2
+        whole = BLURRED_BODY if self._is_dark else WHOLE_BODY
+        shrank = drop > 2 * SUDDEN_DROP and pixels.sum() < whole * torso**2
         return None if shrank or self._moved(FALLING_S)[pixels].mean() < STIRRED else shape
 
     def strangers(self, taken: Floats) -> list[Silhouette]:

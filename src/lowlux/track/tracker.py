@@ -8,7 +8,7 @@ from lowlux.core.track import Silhouette, Track
 from lowlux.track.association import associate
 from lowlux.track.person import START_SCORE, Person
 
-# How long a track lasts unseen, and how long on a silhouette that does not walk.
+# How long a track lasts unseen, and how long on a silhouette that does not stir.
 UNCONFIRMED_S, CONFIRMED_S = (1.0, 4.0), (3.0, 120.0)
 MAX_PEOPLE = 100
 
