@@ -12,6 +12,8 @@ import numpy as np
 from lowlux.core.arrays import Floats, Pixels
 
 SCENE_GAMMA = 2.2
+# With AVX-512, x264 otherwise gives other bytes each time.
+REPEATABLE = {"preset": "veryfast", "x264-params": "cpu-independent=1"}
 GAUSSIAN_ABOVE = 25  # electrons, from which shot noise is as good as normal, and faster to draw
 
 
@@ -145,7 +147,7 @@ def through_h264(pictures: Sequence[Pixels], options: dict[str, str]) -> list[Pi
     """Encodes at ten frames a second with these x264 options, and decodes. Sides must be even."""
     file = io.BytesIO()
     with av.open(file, "w", "h264") as container:
-        stream = container.add_stream("libx264", 10, {"preset": "veryfast", **options})
+        stream = container.add_stream("libx264", 10, {**REPEATABLE, **options})
         stream.height, stream.width = pictures[0].shape[:2]
         stream.codec_context.thread_count = 1  # the bytes would otherwise depend on the machine
         for picture in pictures:
