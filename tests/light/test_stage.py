@@ -91,6 +91,13 @@ def test_someone_who_falls_leaves_no_ghost():
     assert (first_after - FLOOR)[:60, 100:].std() < 0.35
 
 
+def test_a_picture_that_moves_as_a_whole_is_not_smeared():
+    room = cv2.cvtColor(at_level(15), cv2.COLOR_RGB2GRAY).astype(float)
+    texture = cv2.resize(np.random.default_rng(1).uniform(-5, 5, (18, 32)), room.shape[::-1])
+    pan = [np.roll(room + texture, 6 * step, axis=1) for step in range(8)]
+    assert (merged(pan, noise=0.3)[-1] - pan[-1]).std() < 0.4
+
+
 @pytest.mark.parametrize("factor", [0.5, 2])
 def test_merging_restarts_when_the_light_switches(factor):
     assert merged([FLOOR] * 20 + [FLOOR * factor])[-1].mean() == pytest.approx(8 * factor, abs=0.05)

@@ -11,6 +11,7 @@ SCALES = (3, 9)
 STILL_BELOW, MOVING_ABOVE = 2.8, 4.5  # standard deviations of the noise
 # Encoders repeat quiet blocks exactly, and then correct them all at once.
 NOISE_FLOOR_LEVELS, NOISE_FLOOR_SHARE = 0.1, 0.012
+AVERAGES_OUT, MOST_FLICKER = 0.7, 2.5
 SWITCHED_LEVELS, SWITCHED_SHARE = 0.3, 0.25  # a change of the whole picture's brightness
 GROW = np.ones((5, 5), np.uint8)
 
@@ -46,10 +47,12 @@ class Merger:
     def _stillness(self, picture: Floats) -> Floats:
         change = picture - self._mean
         floor = NOISE_FLOOR_LEVELS + NOISE_FLOOR_SHARE * _level(picture)
-        surprise = np.zeros(change.shape, np.float32)
-        for scale in SCALES:
-            local = np.asarray(cv2.blur(change, (scale, scale)), np.float32)
-            surprise = np.maximum(surprise, np.abs(local) / max(spread(local), floor))
+        fine, coarse = (np.asarray(cv2.blur(change, (s, s)), np.float32) for s in SCALES)
+        fine_noise, coarse_noise = max(spread(fine), floor), max(spread(coarse), floor)
+        # Noise averages out. If this does not, the camera moves, or someone fills the picture.
+        if coarse_noise > max(AVERAGES_OUT * fine_noise, MOST_FLICKER * floor):
+            return np.zeros(change.shape, np.float32)
+        surprise = np.maximum(np.abs(fine) / fine_noise, np.abs(coarse) / coarse_noise)
         # Grown, since the rim of a body differs from the background by less than the noise.
         grown = np.asarray(cv2.dilate(surprise, GROW), np.float32)
         still = ((MOVING_ABOVE - grown) / (MOVING_ABOVE - STILL_BELOW)).clip(0, 1)

@@ -16,6 +16,7 @@ from lowlux.track.silhouettes import Silhouettes
 
 MIN_SCORE, MIN_NIGHT_SCORE = 0.25, 0.1
 BEYOND_DOUBT, NIGHT_BEYOND_DOUBT = 0.8, 0.84
+MURKY_GRAIN = 0.1  # in a cleaner picture, scores mean what they do by day
 NO_PET = 0.7
 LIFELESS_DISCOUNT, STILL_DISCOUNT = 0.75, 0.92
 WHOLE_SKELETON, LYING_DEG = 0.7, 45
@@ -65,7 +66,8 @@ def weighed(
             # Touching someone, it would draw their track away when they are hard to see.
             scores[row] *= LIFELESS_DISCOUNT**3
         else:
-            scores[row] = _of_still_figure(score, box, keypoints, at_night=bool(view.night))
+            is_murky = view.night is not None and view.night.grain > MURKY_GRAIN
+            scores[row] = _of_still_figure(score, box, keypoints, at_night=is_murky)
     believed = np.maximum(poses.scores, scores) >= MIN_SCORE
     return Poses(poses.boxes, scores, poses.keypoints)[believed & (scores >= 0.8 * MIN_SCORE)]
 
