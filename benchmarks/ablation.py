@@ -59,7 +59,8 @@ def plot(results, target):
         points = [(x, results.get(f"{level}/{variant}")) for x, level in enumerate(LEVELS)]
         points = [(x, result["caught"]) for x, result in points if result]
         if len(points) > 1:
-            label = {"none": "pose model alone", "silhouette": "+ silhouette (default)"}
+            label = {"none": "pose model alone", "merging": "+ light stage"}
+            label["silhouette"] = "+ second look and silhouette (default)"
             axes.plot(*zip(*points, strict=True), "o-", label=label.get(variant, f"+ {variant}"))
     falls = results["dark/silhouette"]["falls"]
     axes.set(xticks=range(len(LEVELS)), xticklabels=LEVELS, ylim=(-0.5, falls + 0.5))

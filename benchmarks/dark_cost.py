@@ -1,9 +1,10 @@
 """How much longer dark video takes than the same video lit.
 
-    python benchmarks/dark_cost.py LIT_SET DARK_SET [--every 6]
+    python benchmarks/dark_cost.py LIT_SET DARK_SET [--every 6] [--matching WORD]
 
 The lit clips are first brought to the dark ones' size, frame rate and encoding. The two take turns,
 since a shared machine's speed drifts. Each is one `lowlux analyze`, start-up included.
+Clips of mixed sizes make the networks compile again and again, which hides the difference.
 """
 
 import argparse
@@ -41,10 +42,11 @@ def main():
     parser.add_argument("lit", type=Path)
     parser.add_argument("dark", type=Path)
     parser.add_argument("--every", type=int, default=6, help="use every so many clips")
+    parser.add_argument("--matching", default="", help="only clips with this in their name")
     parser.add_argument("--pose", default="yolo")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
-    dark, ratios = sorted(args.dark.glob("*.mp4"))[:: args.every], []
+    dark, ratios = sorted(args.dark.glob(f"*{args.matching}*.mp4"))[:: args.every], []
     with tempfile.TemporaryDirectory() as scratch:
         lit = [lit_like(args.lit / clip.name, clip, Path(scratch, clip.name)) for clip in dark]
         for _ in range(args.rounds):
