@@ -35,6 +35,7 @@ def test_a_lone_jump_is_rejected_until_it_lasts():
     skeletons[10:, HIP, 0] += 1.2 * TORSO
     shift = corrected(skeletons)[:, HIP, 0] - skeletons[0, HIP, 0]
     assert abs(shift[10]) < 1
+    assert (corrected(skeletons)[[9, 10, 13], HIP, 2] >= SEEN).tolist() == [True, False, True]
     assert abs(shift[13] - 1.2 * TORSO) < 0.1 * TORSO
 
 

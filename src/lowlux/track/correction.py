@@ -44,7 +44,6 @@ class KeypointFilter:
         self._time_s = 0.0
 
     def update(self, time_s: float, keypoints: Floats, torso: float) -> Floats:
-        keypoints = limit_bones(keypoints, torso)
         points, confidence = keypoints[:, :2], keypoints[:, 2]
         seen = confidence >= SEEN
         noise = (MEASUREMENT_NOISE * torso / np.maximum(confidence, SEEN)) ** 2
@@ -70,7 +69,8 @@ class KeypointFilter:
         self._accepted_s[seen & ~rejected] = time_s
 
         corrected = np.where(seen[:, None], self._state[:, 0], points)
-        return np.column_stack([corrected, np.where(rejected, SEEN, confidence)])
+        # The prediction for a rejected joint can be wilder than its reading, so neither is trusted.
+        return np.column_stack([corrected, np.where(rejected, DOUBTFUL, confidence)])
 
     def _predict(self, step_s: float, torso: float) -> None:
         motion = np.array([[1, step_s], [0, 1]])

@@ -10,7 +10,7 @@ from lowlux.core.arrays import Floats
 from lowlux.core.geometry import centre, sides
 from lowlux.core.skeleton import JOINTS
 from lowlux.core.track import Silhouette, Track
-from lowlux.track.correction import KeypointFilter
+from lowlux.track.correction import KeypointFilter, limit_bones
 
 SIZE_WINDOW_S = 2.0
 VELOCITY_SMOOTHING_S = 0.3
@@ -60,7 +60,7 @@ class Person:
         self._move(time_s, box)
         self.vouched_s = time_s  # the latest skeleton, or upright silhouette that stirred
         step_s, self.skeleton_s, self.score = time_s - self.skeleton_s, time_s, score
-        self.keypoints = self._filter.update(time_s, joints, self.torso)
+        self.keypoints = self._filter.update(time_s, limit_bones(joints, self.torso), self.torso)
         weight_s = min(step_s, CONFIRM_S) or CONFIRM_S / 2
         self._evidence_s = max(self._evidence_s + (score - EVEN_SCORE) * weight_s, 0)
         lasted = time_s - self.first_seen_s >= CONFIRM_S
