@@ -1,10 +1,16 @@
-"""The Python API: events in videos, and people in pictures."""
+"""The Python API: events and actions in videos, and people in pictures."""
 
 import os
+import threading
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
+from lowlux.action.clips import Classification, classify_trail
+from lowlux.action.reading import Recognise
+from lowlux.action.recogniser import SHIPPED, Recogniser, Recognisers
+from lowlux.action.subject import subject_trail
+from lowlux.action.trail import Trail
 from lowlux.config.schema import Camera
 from lowlux.core.arrays import Pixels
 from lowlux.core.errors import InputError
@@ -38,6 +44,8 @@ class Analyzer:
     def __init__(self, pose: str | None = None, light_model: PathLike | None = None) -> None:
         enhancer = Enhancer(None if light_model is None else Path(light_model))
         self._queue = InferenceQueue(load_estimator(pose), enhancer)
+        self._recognisers: dict[Path, Recogniser] = {}
+        self._loading = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -92,7 +100,7 @@ class Analyzer:
         waiting: dict[int, Event] = {}
         problems: list[InputError] = []
         try:
-            for canvas, step in drive(camera, frames, self._queue):
+            for canvas, step in drive(camera, frames, self._queue, self._recognise(camera)):
                 if recording and canvas:
                     recording.add(canvas.shown(), step)
                 waiting |= {event.id: event for event in step.changes}
@@ -108,6 +116,40 @@ class Analyzer:
             problems.append(recording.error)
         if problems:
             raise InputError("\n".join(map(str, problems)))
+
+    def classify(self, clip: PathLike, model: PathLike | None = None) -> Classification:
+        """The action of a clip's main person, by the shipped model or the one in `model`."""
+        recogniser = self.recogniser(model)
+        return classify_trail(self.trail(clip), recogniser)
+
+    def trail(self, clip: PathLike) -> Trail:
+        """The sightings of a clip's main person, as the recogniser gets them."""
+        with VideoFile(Path(clip)) as file:
+            return self.trail_in(file)
+
+    def trail_in(self, frames: Iterable[Frame], camera: Camera | None = None) -> Trail:
+        """As `trail`, for frames from any source. No recogniser has a part in it."""
+        return subject_trail(
+            (step.time_s, canvas.view.size, (*step.tracks, *step.others))
+            for canvas, step in drive(camera or Camera(), frames, self._queue)
+            if canvas
+        )
+
+    def recogniser(self, model: PathLike | None = None) -> Recogniser:
+        """The shipped one, or that of a model folder. Each is loaded once."""
+        folder = SHIPPED if model is None else Path(model)
+        with self._loading:
+            if folder not in self._recognisers:
+                self._recognisers[folder] = Recogniser(folder)
+            return self._recognisers[folder]
+
+    def _recognise(self, camera: Camera) -> Recognise | None:
+        if not camera.recogniser:
+            return None
+        own = self.recogniser(camera.action_model) if camera.action_model else None
+        models = Recognisers(self.recogniser(), own)
+        models.check_known(camera.action_events)
+        return models.read
 
     def poses(
         self, image: PathLike, min_score: float = 0.25, light: str | Collection[str] = DEFAULT_STEPS

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 
+from lowlux.action.reading import Recognise
 from lowlux.alarm.watch import Step
 from lowlux.config.schema import Camera
 from lowlux.core.errors import InputError
@@ -20,13 +21,16 @@ _Started = dict[Look, Future[Poses]]
 
 
 def drive(
-    camera: Camera, frames: Iterable[Frame], queue: InferenceQueue
+    camera: Camera,
+    frames: Iterable[Frame],
+    queue: InferenceQueue,
+    recognise: Recognise | None = None,
 ) -> Iterator[tuple[Canvas | None, Step]]:
     """A step for each frame, and one without a frame for each gap long enough to report.
 
     If `frames` breaks off, those before the break are finished before the error is passed on.
     """
-    pipeline = Pipeline(camera)
+    pipeline = Pipeline(camera, recognise)
     waiting: deque[tuple[Canvas, _Started]] = deque()
     silent_after_s = max(camera.timers.camera_blind_s, 2) + 1e-3
     latest_s = 0.0

@@ -1,5 +1,6 @@
 """One camera's frames in, its events out."""
 
+from lowlux.action.reading import Recognise
 from lowlux.alarm.watch import Step, Watch
 from lowlux.config.schema import Camera
 from lowlux.core.frame import Frame
@@ -17,15 +18,16 @@ class Pipeline:
 
     For each frame in order, the driver calls `survey`, runs those looks, and calls `update`.
     Surveys may run up to `FRAMES_AHEAD` frames ahead of updates; that changes no result.
+    The driver also lends it `recognise`, which runs the action recogniser on one window.
     """
 
-    def __init__(self, camera: Camera) -> None:
+    def __init__(self, camera: Camera, recognise: Recognise | None = None) -> None:
         self._light = LightStage(camera.light)
         self._survey = Survey()
         self._meter = Meter(has_zones=bool(camera.zones))
         self._finder = Finder(second_look=camera.second_look, silhouette=camera.silhouette)
         self._tracker = Tracker()
-        self._watch = Watch(camera)
+        self._watch = Watch(camera, recognise)
 
     def survey(self, frame: Frame) -> tuple[View, list[Look]]:
         """The frame after the light stage, and the looks that it gets in any case."""

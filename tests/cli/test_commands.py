@@ -12,7 +12,7 @@ from lowlux.demo.scene import FALL_START_S, demo_frames
 
 pytestmark = pytest.mark.usefixtures("yolo")
 
-EVENT_KEYS = "source kind track zone start_s raised_s end_s confidence reason cause"
+EVENT_KEYS = "source kind track zone start_s raised_s end_s confidence reason cause action"
 CONFIG = """\
 cameras:
   other: {}

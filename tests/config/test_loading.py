@@ -117,3 +117,28 @@ def test_every_config_in_the_docs_is_valid(load):
     pages = "".join(page.read_text() for page in [root / "README.md", *root.glob("docs/*.md")])
     examples = re.findall(r"```yaml\n(.*?)```", pages, re.DOTALL)
     assert len([load(example) for example in examples]) >= 2
+
+
+@pytest.mark.parametrize("typed", ["[Wave, stand up]", "wave, Stand-Up", "[WAVE, wave, stand_up]"])
+def test_actions_are_named_as_people_type_them(load, typed):
+    site = load(f"cameras:\n  hall:\n    action_events: {typed}\n")
+    assert site.camera().action_events == ("wave", "stand_up")
+
+
+@pytest.mark.parametrize(
+    ("setting", "words"),
+    [
+        ("sensitivity: 50", "less than or equal to 1"),
+        ("action_events: [Fall]", "always raises its own event"),
+        ("action_events: none", r"write \[\]"),
+        ("action_events: [wave], recogniser: false", "need the recogniser"),
+    ],
+)
+def test_a_wrong_action_setting_is_explained(load, setting, words):
+    with pytest.raises(ConfigError, match=words):
+        load(f"cameras:\n  hall: {{{setting}}}\n")
+
+
+def test_an_action_model_is_sought_beside_the_config(tmp_path):
+    (tmp_path / "site.yaml").write_text("cameras: {hall: {action_model: mine}}")
+    assert load_config(tmp_path / "site.yaml").camera().action_model == tmp_path / "mine"

@@ -1,11 +1,14 @@
 """Stick figures that act out scenes, for testing the stages after the pose model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from lowlux import Camera, Poses, Timers, Zone
+from lowlux.action.trail import Trail, row_of
 from lowlux.alarm.watch import Watch
+from lowlux.core.track import Track
 from lowlux.track.tracker import Tracker
 
 PICTURE = (1000, 600)
@@ -81,10 +84,14 @@ class Stage:
     timers: Timers = field(default_factory=Timers)
     fps: float = 10
     renumber_at_s: tuple = ()
+    recognise: Callable | None = None
+    settings: dict = field(default_factory=dict)
 
     def run(self, seconds, *actors):
         self.tracker = Tracker()
-        self.watch = Watch(Camera(zones=self.zones, timers=self.timers))
+        self.watch = Watch(
+            Camera(zones=self.zones, timers=self.timers, **self.settings), self.recognise
+        )
         jitter, events, renumber = np.random.default_rng(0), {}, list(self.renumber_at_s)
         for time_s in np.arange(0, seconds, 1 / self.fps).tolist():
             if renumber and time_s >= renumber[0]:
@@ -101,3 +108,10 @@ class Stage:
 
 def kinds(events):
     return [event.kind for event in events]
+
+
+def trail_of(poses_at, times_s):
+    """An actor's exact sightings, with no tracker in between."""
+    seen = [(time_s, poses_at(time_s)) for time_s in times_s]
+    tracks = [Track(1, p.boxes[0], p.keypoints[0], 1, TORSO, 0, t) for t, p in seen if len(p)]
+    return Trail.of([(track.last_seen_s, row_of(track, PICTURE)) for track in tracks])

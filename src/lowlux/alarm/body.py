@@ -6,11 +6,10 @@ import numpy as np
 
 from lowlux.core.anatomy import lean_deg, midpoint
 from lowlux.core.arrays import Floats
-from lowlux.core.geometry import centre
+from lowlux.core.geometry import centre, edges_touched
 from lowlux.core.skeleton import ANKLES, HIPS, KNEES, SHOULDERS
 from lowlux.core.track import Silhouette, Track
 
-EDGE_SHARE = 0.015  # of the picture: a box this near an edge is cut by it
 TRUSTED_SCORE, CLEAR_SCORE = 0.5, 0.65
 SURE_ANKLE = 0.5
 LEVEL_TRUNK = 0.75  # torsos sideways from pelvis to shoulders
@@ -118,8 +117,7 @@ def measure(track: Track, picture: tuple[int, int]) -> Body:
     shoulders, pelvis, knees, ankles = (
         midpoint(joints, part) for part in (SHOULDERS, HIPS, KNEES, ANKLES)
     )
-    slack = EDGE_SHARE * np.array(picture)
-    touches = np.concatenate([track.box[:2] <= slack, track.box[2:] >= picture - slack])
+    touches = edges_touched(track.box, picture)
     cut_below = bool(touches[3])
     feet = joints[ANKLES][joints[ANKLES, 2] >= SURE_ANKLE, :2]
     if len(feet):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from lowlux.action.reading import Reading
 from lowlux.alarm.body import Body
 from lowlux.alarm.history import History
 from lowlux.alarm.zones import ZoneMap
@@ -43,6 +44,10 @@ class Cast:
         for id, body in bodies.items():
             self.histories[id].add(body, zones)
         return [(old, id) for id in bodies if id not in before and (old := self._inherit(id, lost))]
+
+    def hear(self, readings: Mapping[int, Reading], needed_odds: float, zones: ZoneMap) -> None:
+        for id, history in self.histories.items():
+            history.hear(self.time_s, readings.get(id), needed_odds, zones)
 
     def _inherit(self, id: int, lost: Mapping[int, History]) -> int | None:
         """A new track continues a lost one beside it, so that a drop is not forgotten."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from lowlux.alarm.body import CLEAR_SCORE, Body
 from lowlux.alarm.descent import Descent, latest_descent, seen_for_s
-from lowlux.alarm.history import History
+from lowlux.alarm.history import History, is_in_exit
 from lowlux.alarm.posture import Posture
 from lowlux.alarm.zones import ZoneMap
 
@@ -40,7 +40,7 @@ class Drop:
     """Evidence that a fall began.
 
     Attributes:
-        strength: 1 is just enough.
+        strength: 1 is just enough for the rules, and 0 is a drop that only the recogniser saw.
         too_gentle_for: Postures that people take on purpose at this speed.
         stood: The person before it, if it is too gentle for a fall onto a bed or sofa.
     """
@@ -50,6 +50,7 @@ class Drop:
     strength: float
     too_gentle_for: frozenset[Posture] = frozenset()
     stood: Body | None = None
+    from_rest_zone: bool = False
 
 
 def _judge(descent: Descent, end: Body, needed: tuple[float, float]) -> Drop | None:
@@ -75,11 +76,23 @@ def _off_the_bed(history: History) -> Drop | None:
     if drop < OFF_THE_BED:
         return None
     words = f"dropped {drop:.1f} torso lengths out of the rest zone {rested.rest_zone}"
-    return Drop(rested.time_s, words, drop / OFF_THE_BED, frozenset({Posture.SPRAWLED}))
+    too_gentle_for = frozenset({Posture.SPRAWLED})
+    return Drop(rested.time_s, words, drop / OFF_THE_BED, too_gentle_for, from_rest_zone=True)
+
+
+def recognised_drop(history: History) -> Drop | None:
+    """For someone whom the recogniser takes to have fallen, whatever the rules can measure."""
+    if not history.seems_fallen:
+        return None
+    descent = latest_descent(history.moments)
+    start = descent.start if descent else history.latest
+    return Drop(start.time_s, "moved as in a fall", strength=0, stood=history.stood)
 
 
 def drop_to_floor(history: History) -> Drop | None:
     """For someone who is now seen on the floor."""
+    if history.latest.overruled:
+        return None  # the recogniser's word must not count a second time
     return _off_the_bed(history) or _dropped(history) or _toppled(history)
 
 
@@ -126,11 +139,22 @@ def _dropped(history: History) -> Drop | None:
 
 def ended_on_furniture(drop: Drop, history: History) -> bool:
     """The first readings after a drop may take in the floor before a sofa. Later ones tell."""
-    if drop.stood is None:
+    if drop.stood is None or not drop.strength:
         return False
     lay = [m.body for m in history.moments if m.on_floor and m.time_s > drop.start_s]
     raised = sum(_is_above_feet(drop.stood, body) for body in lay)
     return raised >= CLEAR_SIGHTINGS and raised > RAISED_SHARE * len(lay)
+
+
+def flopped(drop: Drop, body: Body) -> bool:
+    """Whether a drop that only the recogniser saw ended on a bed or sofa, as on any evening.
+
+    Someone who lies away from a high camera is above their feet too, but hardly lower.
+    """
+    stood = None if drop.strength else drop.stood
+    if stood is None or not _is_above_feet(stood, body):
+        return False
+    return body.top - stood.top > TO_FURNITURE[1] * stood.torso
 
 
 def _is_above_feet(before: Body, after: Body) -> bool:
@@ -174,10 +198,6 @@ def _dropped_from_view(history: History, needed: tuple[float, float]) -> Drop | 
     if descent is None or not _is_no_walk(descent, history):
         return None
     return _judge(descent, history.latest.body, needed)
-
-
-def is_in_exit(body: Body, zones: ZoneMap) -> bool:
-    return any(zones.find("exit", point) for point in (body.ground, body.middle))
 
 
 def _is_no_walk(descent: Descent, history: History) -> bool:

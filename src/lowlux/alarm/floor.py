@@ -5,13 +5,20 @@ from collections.abc import Set
 from lowlux.alarm.body import CLEAR_SCORE
 from lowlux.alarm.cast import SAME_PLACE, VANISHED_S, Cast, overlap
 from lowlux.alarm.descent import latest_descent
-from lowlux.alarm.evidence import drop_out_of_sight, drop_past_edge, drop_to_floor
+from lowlux.alarm.evidence import (
+    Drop,
+    drop_out_of_sight,
+    drop_past_edge,
+    drop_to_floor,
+    recognised_drop,
+)
 from lowlux.alarm.history import History
 from lowlux.alarm.incident import Incident
 from lowlux.alarm.ledger import Ledger
 from lowlux.alarm.ownership import find_owner, is_covered_by, is_double, lies_at, note_helpers
+from lowlux.alarm.verdict import Verdict
 from lowlux.alarm.zones import ZoneMap
-from lowlux.config.schema import Timers
+from lowlux.config.schema import Camera
 
 MAX_STEP_S = 1.0  # a longer gap between frames is no evidence of what happened in it
 SINKING = 0.4  # torsos
@@ -19,8 +26,8 @@ MAX_HELD = 8
 
 
 class FloorWatch:
-    def __init__(self, cast: Cast, timers: Timers) -> None:
-        self._cast, self._timers = cast, timers
+    def __init__(self, cast: Cast, camera: Camera) -> None:
+        self._cast, self._timers, self._sensitivity = cast, camera.timers, camera.sensitivity
         self._incidents: list[Incident] = []
 
     @property
@@ -42,6 +49,10 @@ class FloorWatch:
         for incident in sorted(self._incidents, key=lambda i: not lies_at(cast, i.track, i)):
             note_helpers(cast, incident)
             incident.track = find_owner(cast, incident, self._owners)
+            if incident.track in cast.histories:
+                incident.hear(cast.time_s, cast.histories[incident.track])
+                if incident.lacks_the_rules:
+                    incident.strengthen(self._by_the_rules(incident.track, zones)[1])
             if incident.track in cast.seen:
                 incident.see(cast.histories[incident.track], step_s)
             else:
@@ -59,18 +70,28 @@ class FloorWatch:
         return {incident.track for incident in self._incidents}
 
     def _consider(self, id: int, zones: ZoneMap) -> None:
-        history = self._cast.histories[id]
-        unseen_s = self._cast.time_s - history.latest.time_s
-        on_floor, drop = unseen_s == 0 and history.latest.on_floor, None
-        if unseen_s == 0:
-            drop = drop_to_floor(history) if on_floor else drop_past_edge(history, zones)
-        elif VANISHED_S <= unseen_s < VANISHED_S + MAX_STEP_S:
-            history = history.without_shadows()
-            drop = drop_out_of_sight(history, zones)
+        history, drop = self._by_the_rules(id, zones)
+        drop = drop or recognised_drop(self._cast.histories[id])
+        on_floor = id in self._cast.seen and history.latest.on_floor
         if (on_floor or drop) and not any(
             is_covered_by(self._cast, id, i) for i in self._incidents
         ):
-            self._incidents.append(Incident(id, history, drop, self._timers))
+            verdict = Verdict(self._sensitivity)
+            self._incidents.append(Incident(id, history, drop, self._timers, verdict))
+
+    def _by_the_rules(self, id: int, zones: ZoneMap) -> tuple[History, Drop | None]:
+        """Their drop, if any, and the history in which it was found."""
+        history = self._cast.histories[id]
+        unseen_s = self._cast.time_s - history.latest.time_s
+        if unseen_s == 0:
+            reads_as_down = history.latest.on_floor and not history.latest.overruled
+            return history, drop_to_floor(history) if reads_as_down else drop_past_edge(
+                history, zones
+            )
+        if VANISHED_S <= unseen_s < VANISHED_S + MAX_STEP_S:
+            history = history.without_shadows()
+            return history, drop_out_of_sight(history, zones)
+        return history, None
 
     def _retire_superseded(self) -> None:
         """A newer fall on the very spot takes the place of one whose person is long unseen."""

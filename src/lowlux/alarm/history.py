@@ -4,28 +4,35 @@ import copy
 import itertools
 import math
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from lowlux.action.reading import Reading
 from lowlux.alarm.body import TRUSTED_SCORE, Body
 from lowlux.alarm.outline import after_buckling, buckles, read_outline, topples
 from lowlux.alarm.posture import Posture, describe, read_posture
 from lowlux.alarm.zones import ZoneMap
+from lowlux.core.geometry import centre
 
 WINDOW_S = 5.0
 STANDING_MEMORY_S = 0.7
 SETTLED_S = 0.6
+WALKED = 0.6  # torsos within that time
 LEVEL_THIGH = 0.5  # torsos from hips down to knees
 REST_MARGIN, SAME_FOOTING = 0.1, 0.4  # torsos
 
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """One sighting, its posture, that posture in words, and the rest zone it was in."""
+    """One sighting, its posture, that posture in words, and the rest zone it was in.
+
+    `overruled` is set where the recogniser has them on the floor, and the posture does not.
+    """
 
     body: Body
     posture: Posture
     words: str
     rest_zone: str | None
+    overruled: bool = False
 
     @property
     def time_s(self) -> float:
@@ -37,7 +44,7 @@ class Moment:
 
     @property
     def on_floor(self) -> bool:
-        return self.posture.is_down and self.rest_zone is None
+        return (self.posture.is_down or self.overruled) and self.rest_zone is None
 
 
 class History:
@@ -49,6 +56,8 @@ class History:
         up: The same when last upright, which may be seated, or as a silhouette.
         buckled: They have folded since then.
         rested: The last time that they lay or sat in a rest zone, unless they stood up since.
+        reading: The recogniser's latest opinion, if it has one.
+        seems_fallen: That alone would be enough for a fall, and nothing seen speaks against it.
     """
 
     def __init__(self, origin: int) -> None:
@@ -58,6 +67,8 @@ class History:
         self.up: Body | None = None
         self.buckled = False
         self.rested: Moment | None = None
+        self.reading: Reading | None = None
+        self.seems_fallen = False
 
     @property
     def latest(self) -> Moment:
@@ -75,6 +86,22 @@ class History:
             self.rested = None
         elif all(_is_settled(m) for m in self.moments if m.time_s > body.time_s - SETTLED_S):
             self.rested = moment
+
+    def hear(self, time_s: float, reading: Reading | None, needed: float, zones: ZoneMap) -> None:
+        """A body that lies along the line of sight can read as upright. How it got there tells."""
+        self.reading, latest = reading, self.latest
+        self.seems_fallen = bool(reading and reading.fall_odds >= needed and not latest.rest_zone)
+        if self.seems_fallen and not latest.posture.is_down:
+            self.seems_fallen = not (self._walks or is_in_exit(latest.body, zones))
+            if self.seems_fallen and latest.time_s == time_s:
+                self.moments[-1] = replace(latest, words="staying down", overruled=True)
+
+    @property
+    def _walks(self) -> bool:
+        now = self.latest
+        lately = [m for m in self.moments if m.time_s >= now.time_s - SETTLED_S]
+        way = math.dist(centre(lately[0].body.box), centre(now.body.box))
+        return all(m.posture.is_up for m in lately) and way > WALKED * now.body.torso
 
     def continue_from(self, earlier: "History") -> None:
         self.moments.extendleft(reversed(earlier.moments))
@@ -113,6 +140,10 @@ class History:
         if posture.is_up:
             self.up, self.buckled = _highest(self.up, body), False
         return posture
+
+
+def is_in_exit(body: Body, zones: ZoneMap) -> bool:
+    return any(zones.find("exit", point) for point in (body.ground, body.middle))
 
 
 def _highest(stood: Body | None, body: Body) -> Body:

@@ -8,11 +8,13 @@ from lowlux.alarm.evidence import (
     Drop,
     drop_to_floor,
     ended_on_furniture,
-    is_in_exit,
+    flopped,
+    recognised_drop,
 )
-from lowlux.alarm.history import History, Moment
+from lowlux.alarm.history import History, Moment, is_in_exit
 from lowlux.alarm.ledger import UNNUMBERED, Ledger
 from lowlux.alarm.posture import Posture
+from lowlux.alarm.verdict import WEIGHED_AFTER_S, Verdict
 from lowlux.alarm.zones import ZoneMap
 from lowlux.config.schema import Timers
 from lowlux.core.event import Event, Kind
@@ -47,15 +49,17 @@ class Incident:
     """
 
     _drop: Drop | None
-    _drop_expires_s: float
+    _dropped_s: float
 
-    def __init__(self, track: int, history: History, drop: Drop | None, timers: Timers) -> None:
+    def __init__(
+        self, track: int, history: History, drop: Drop | None, timers: Timers, verdict: Verdict
+    ) -> None:
         self.track, moment = track, history.latest
         self.place = self.latest = self._landing = self._lowest = moment
         self.start_s = self._time_s = moment.time_s
         self.helpers: set[int] = set()
-        self.helper_hidden = self.is_over = self._rose_in_view = False
-        self._timers = timers
+        self.helper_hidden = self.is_over = self._rose_in_view = self._flopped = False
+        self._timers, self._verdict = timers, verdict
         self._events: dict[Kind, int] = {}
         self._elapsed_s = self._credit_s = self._risen_s = 0.0
         self._seen_down_s = self._seen_flat_s = 0.0
@@ -71,13 +75,33 @@ class Incident:
     def has_fallen(self) -> bool:
         return "fall" in self._events
 
+    @property
+    def lacks_the_rules(self) -> bool:
+        """The recogniser saw a drop first. The rules may yet see it too."""
+        return self._drop is not None and not self._drop.strength
+
+    def strengthen(self, drop: Drop | None) -> None:
+        if self._drop and drop and drop.strength > self._drop.strength:
+            self._drop = drop
+
+    def hear(self, time_s: float, history: History) -> None:
+        """The recogniser's opinion, which it has for a while of someone unseen too."""
+        if self._drop is None and (drop := recognised_drop(history)):
+            self._take(drop, time_s)
+        if history.reading:
+            self._verdict.hear(time_s, history.reading)
+        # By the very last sighting, which `latest` may have left out as a shadow.
+        self._flopped = self._drop is not None and flopped(self._drop, history.latest.body)
+
     def see(self, history: History, step_s: float) -> None:
         moment = self.latest = history.latest
         self._may_be_shadow = history.may_end_in_shadow
         if moment.on_floor or not self._rose_in_view:
             lately = moment.time_s - self.place.time_s < RISES_WITHIN_S
-            self._rose_in_view = moment.posture.is_up and lately
-        if self._drop and (moment.time_s > self._drop_expires_s or self._has_regained(history)):
+            misread = moment.overruled or (self.place.overruled and not self._has_moved(moment))
+            self._rose_in_view = moment.posture.is_up and lately and not misread
+        expired = moment.time_s > self._dropped_s + 2 * self._timers.fall_s + DROP_PATIENCE_S
+        if self._drop and (expired or self._has_regained(history)):
             self._drop = None
         if moment.on_floor:
             self.place, self._risen_s = moment, 0.0
@@ -91,6 +115,8 @@ class Incident:
             self._count(step_s, 1, self._confirms_drop(moment))
         elif self._has_risen(moment):
             self._risen_s += step_s
+            if self._verdict.excused:
+                self._drop = None  # should they fall now, that is another one
             self._count(step_s, UP_WEIGHT)
         elif self._is_as_low(moment):
             weight = UNSEEN_WEIGHT if moment.body.silhouette else AS_LOW_WEIGHT
@@ -120,7 +146,7 @@ class Incident:
         way_out = body.at_edge or is_in_exit(body, zones)
         crawled = _torsos_between(self._landing, self.latest) >= CRAWLED_BY
         walked = self._has_risen(self.latest) and (way_out or self._risen_s >= RISEN_FOR_S / 2)
-        glimpse = self._drop is None and self._seen_down_s < self._needed_seen_s
+        glimpse = self._drop is None and not self._is_surely_down
         self.is_over |= (way_out and crawled) or walked or (glimpse and not self.is_raised)
 
     def report(self, time_s: float, zones: ZoneMap, ledger: Ledger) -> None:
@@ -131,17 +157,30 @@ class Incident:
             return
         self._elapsed_s += 0 if self._is_scrubbing else time_s - self._time_s
         self._time_s = time_s
-        if self._drop and not self.has_fallen and self._since_drop_s >= self._timers.fall_s:
-            strength = self._drop.strength * (1 if self._seen_down_s >= CLEARLY_SEEN_S else 0.75)
-            reason = f"{self._drop.words}, then {self._state_words(time_s)}"
-            self._raise("fall", self._drop.start_s, time_s, strength, reason, zones, ledger)
-        proven = self.has_fallen or self._seen_down_s >= self._needed_seen_s
+        if (drop := self._drop) and not self.has_fallen and self._is_fall(drop):
+            reason, confidence = (
+                f"{drop.words}, then {self._state_words(time_s)}",
+                self._verdict.confidence,
+            )
+            self._raise("fall", drop.start_s, time_s, confidence, reason, zones, ledger)
+        proven = self.has_fallen or self._is_surely_down
         due = self._elapsed_s >= self._timers.person_down_s and self._credit_s > 0
         seems_up = self._rose_in_view and self.latest.posture.is_up and self.latest.time_s == time_s
         if "person_down" not in self._events and proven and due and not seems_up:
-            strength = 1 + 2 * self._seen_down_s / max(self._elapsed_s, 1)
+            confidence = 1 - 0.4 / (1 + 2 * self._seen_down_s / max(self._elapsed_s, 1)) ** 2
             reason = f"on the floor for {self._elapsed_s:.0f} s, {self._state_words(time_s)}"
-            self._raise("person_down", self.start_s, time_s, strength, reason, zones, ledger)
+            self._raise("person_down", self.start_s, time_s, confidence, reason, zones, ledger)
+
+    def _is_fall(self, drop: Drop) -> bool:
+        """Whether they have stayed down, and the verdict bears the drop out."""
+        down_s, wait_s = self._since_drop_s, self._timers.fall_s
+        if down_s >= min(wait_s, WEIGHED_AFTER_S) and not self._flopped:
+            self._verdict.weigh(drop)
+        return down_s >= wait_s and self._verdict.is_fall
+
+    @property
+    def _is_surely_down(self) -> bool:
+        return self._verdict.excused or self._seen_down_s >= self._needed_seen_s
 
     @property
     def _is_scrubbing(self) -> bool:
@@ -169,12 +208,12 @@ class Incident:
     def _look_for_drop(self, history: History) -> None:
         if self._drop is None or ended_on_furniture(self._drop, history):
             self._take(drop_to_floor(history), history.latest.time_s)
-        elif self._since_drop_s < STILL_LANDING_S and (drop := drop_to_floor(history)):
-            self._drop = max(self._drop, drop, key=lambda drop: drop.strength)
+        elif self._since_drop_s < STILL_LANDING_S:
+            self.strengthen(drop_to_floor(history))
 
     def _take(self, drop: Drop | None, time_s: float) -> None:
-        self._drop, self._since_drop_s = drop, 0.0
-        self._drop_expires_s = time_s + 2 * self._timers.fall_s + DROP_PATIENCE_S
+        self._drop, self._dropped_s, self._since_drop_s = drop, time_s, 0.0
+        self._verdict.reopen()
 
     def _confirms_drop(self, moment: Moment) -> bool:
         if self._drop is None:
@@ -184,7 +223,7 @@ class Incident:
         )
 
     def _count(self, step_s: float, weight: float, confirms_drop: bool = False) -> None:
-        if self.has_fallen:
+        if self.has_fallen or self._verdict.excused:
             weight = 1  # only rising undoes a fall
         self._credit_s = min(self._credit_s + weight * step_s, MAX_CREDIT_S)
         if confirms_drop or weight < 0:
@@ -213,6 +252,9 @@ class Incident:
             return self._rose_in_view and _torsos_between(self.place, moment) >= WALKED_OFF
         if not self._seen_down_s:
             return True  # they only dropped out of sight, and here they are
+        return self._has_moved(moment)
+
+    def _has_moved(self, moment: Moment) -> bool:
         # Someone lifted onto a bed counts as on the floor until they cross the zone's edge.
         before = self._lowest if moment.rest_zone else self.place
         rose = before.body.top - moment.body.top >= RISEN_BY * moment.body.torso
@@ -229,12 +271,11 @@ class Incident:
         kind: Kind,
         start_s: float,
         time_s: float,
-        strength: float,
+        confidence: float,
         reason: str,
         zones: ZoneMap,
         ledger: Ledger,
     ) -> None:
-        confidence = 1 - 0.4 / strength**2
         point = zones.as_fractions(self.place.body.middle)
         self._events[kind] = ledger.open(
             Event(

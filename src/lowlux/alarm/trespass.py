@@ -7,7 +7,7 @@ import numpy as np
 
 from lowlux.alarm.body import Body
 from lowlux.alarm.cast import HANDOVER_S
-from lowlux.alarm.evidence import is_in_exit
+from lowlux.alarm.history import is_in_exit
 from lowlux.alarm.ledger import UNNUMBERED, Ledger
 from lowlux.alarm.zones import ZoneMap
 from lowlux.config.schema import Timers

@@ -1,8 +1,10 @@
 """All of one camera's alarms: tracks in, events out."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
+from lowlux.action.reading import ActionReader, Reading, Recognise
+from lowlux.alarm.actions import ActionWatch
 from lowlux.alarm.blind import BlindWatch
 from lowlux.alarm.body import measure
 from lowlux.alarm.cast import Cast
@@ -10,6 +12,7 @@ from lowlux.alarm.floor import MAX_STEP_S, FloorWatch
 from lowlux.alarm.ignored import Ignored
 from lowlux.alarm.ledger import Ledger
 from lowlux.alarm.trespass import TrespassWatch
+from lowlux.alarm.verdict import needed_odds
 from lowlux.alarm.zones import ZoneMap
 from lowlux.config.schema import Camera
 from lowlux.core.event import Event
@@ -23,28 +26,35 @@ class Step:
 
     Attributes:
         tracks: The people who count, whether seen in this frame or not.
+        others: Tracks that do not count, being unconfirmed or in an `ignore` zone.
         postures: Each one's posture in words, by track id.
+        actions: What the recogniser takes each one to be doing, by track id.
         changes: The events that were raised (`end_s` is None) or ended just now.
         open_events: All that are raised and not over.
     """
 
     time_s: float
     tracks: tuple[Track, ...]
+    others: tuple[Track, ...]
     postures: dict[int, str]
+    actions: dict[int, str]
     changes: tuple[Event, ...]
     open_events: tuple[Event, ...]
 
 
 class Watch:
-    def __init__(self, camera: Camera) -> None:
+    def __init__(self, camera: Camera, recognise: Recognise | None = None) -> None:
         self._camera = camera
+        self._reader = ActionReader(recognise) if recognise else None
+        self._readings: dict[int, Reading] = {}
+        self._actions = ActionWatch(camera.action_events, camera.timers.action_s)
         self._zones: ZoneMap | None = None
         self._ledger = Ledger()
         self._ignored = Ignored()
         self._trespass = TrespassWatch(camera.timers)
         self._blind = BlindWatch(camera.timers.camera_blind_s)
         self._cast = Cast()
-        self._floor = FloorWatch(self._cast, camera.timers)
+        self._floor = FloorWatch(self._cast, camera)
         self._frame_s = 0.0
 
     @property
@@ -75,25 +85,34 @@ class Watch:
         step_s, self._frame_s = min(time_s - self._frame_s, MAX_STEP_S), time_s
         bodies = {t.id: measure(t, picture) for t in tracks if t.last_seen_s == time_s}
 
-        for old, new in self._cast.observe(time_s, tracks, bodies, zones):
+        renumbered = self._cast.observe(time_s, tracks, bodies, zones)
+        for old, new in renumbered:
             self._ignored.pass_on(old, new)
         counted = self._ignored.counted(time_s, tracks, zones)
+        if self._reader:
+            self._readings = self._reader.update(time_s, picture, tracks, renumbered)
+            self._cast.hear(self._readings, needed_odds(self._camera.sensitivity), zones)
         self._floor.update(step_s, counted, zones, ledger)
         # A silhouette's feet may be the far end of its shadow.
         placed = {id: body for id, body in bodies.items() if not body.silhouette}
         self._trespass.update(time_s, tracks, placed, counted, zones, ledger)
+        acting = {id: body for id, body in bodies.items() if id in counted}
+        self._actions.update(time_s, self._readings, acting, zones, ledger)
         self._blind.update(time_s, fault, ledger)
-        return self._step(time_s, tuple(track for track in tracks if track.id in counted))
+        return self._step(time_s, tracks, counted)
 
     def tick(self, time_s: float) -> Step:
         """No frame has come. Other events stay as they are."""
         if time_s - self._frame_s > MAX_STEP_S:
             fault = Fault("offline", "offline: no frames have come", self._frame_s)
             self._blind.update(time_s, fault, self._ledger)
-        return self._step(time_s, ())
+        return self._step(time_s, (), set())
 
-    def _step(self, time_s: float, tracks: tuple[Track, ...]) -> Step:
-        postures = {
-            track.id: str(self._cast.histories[track.id].latest.posture) for track in tracks
-        }
-        return Step(time_s, tracks, postures, self._ledger.take_changes(), self._ledger.open_events)
+    def _step(self, time_s: float, everyone: Sequence[Track], counted: Set[int]) -> Step:
+        tracks = tuple(track for track in everyone if track.id in counted)
+        others = tuple(track for track in everyone if track.id not in counted)
+        moments = {track.id: self._cast.histories[track.id].latest for track in tracks}
+        postures = {id: "down" if m.overruled else str(m.posture) for id, m in moments.items()}
+        actions = {id: self._readings[id].action for id in postures if id in self._readings}
+        changes, open_events = self._ledger.take_changes(), self._ledger.open_events
+        return Step(time_s, tracks, others, postures, actions, changes, open_events)

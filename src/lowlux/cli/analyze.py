@@ -28,13 +28,14 @@ def analyze(
     pose: options.Pose = None,
     light: options.Light = None,
     light_model: options.LightModel = None,
+    model: options.ActionModel = None,
     as_json: options.Json = False,
 ) -> None:
-    """Find falls, people on the floor, trespass and blind spells in videos."""
+    """Find falls, people on the floor, trespass, blind spells and chosen actions in videos."""
     from lowlux.analysis import Analyzer
     from lowlux.video.sources import find_videos, render_targets
 
-    settings = options.chosen_camera(config, camera, light)
+    settings = options.chosen_camera(config, camera, light, model)
     files, problems = find_videos(videos)
     for problem in problems:
         complain(problem)

@@ -6,13 +6,20 @@ from typing import Annotated
 
 import typer
 
-from lowlux.cli import analyze, demo, doctor, enhance, evaluate, models, pose, train
+from lowlux.cli import analyze, classify, demo, doctor, enhance, evaluate, models, pose, train
 from lowlux.cli.output import complain, say, show_notices
 from lowlux.core.errors import ConfigError, LowluxError
 
 # Typer's own tracebacks can show local variables, and those may hold passwords.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo.demo, analyze.analyze, pose.pose, enhance.enhance, doctor.doctor):
+for command in (
+    demo.demo,
+    analyze.analyze,
+    classify.classify,
+    pose.pose,
+    enhance.enhance,
+    doctor.doctor,
+):
     app.command()(command)
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(train.app, name="train")

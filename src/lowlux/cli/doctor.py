@@ -83,8 +83,12 @@ def _offline(pose: options.PoseModel | None) -> Finding:
 
 
 def _config(path: Path) -> Finding:
+    from lowlux.action.recogniser import Recogniser, Recognisers
     from lowlux.config.loading import load_config
 
-    cameras = load_config(path).cameras
+    cameras, shipped = load_config(path).cameras, Recogniser()
+    for camera in cameras.values():
+        own = Recogniser(camera.action_model) if camera.action_model else None
+        Recognisers(shipped, own).check_known(camera.action_events)
     zones = sum(len(camera.zones) for camera in cameras.values())
     return "ok", f"{path} is valid (cameras: {len(cameras)}, zones: {zones})"

@@ -8,11 +8,13 @@ from typing import Annotated
 import typer
 
 from lowlux.cli import options
+from lowlux.cli.evaluate_actions import actions
 from lowlux.cli.output import complain, print_record, progress_bar, say
 from lowlux.core.errors import ConfigError, InputError
 from lowlux.core.skeleton import JOINTS
 
-app = typer.Typer(help="Score alarms and keypoints against labelled footage.", no_args_is_help=True)
+app = typer.Typer(help="Score alarms, actions and keypoints against labels.", no_args_is_help=True)
+app.command()(actions)
 
 
 @app.command()

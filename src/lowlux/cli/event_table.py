@@ -8,7 +8,7 @@ from rich.table import Table
 from lowlux.cli.output import out, printable, say
 from lowlux.core.event import Event
 
-STYLES = {"fall": "bold red", "person_down": "bold red", "trespass": "yellow"}
+STYLES = {"fall": "bold red", "person_down": "bold red", "trespass": "yellow", "action": "cyan"}
 
 
 def clock(seconds: float) -> str:

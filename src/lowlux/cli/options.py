@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from enum import StrEnum
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -45,16 +46,41 @@ LightModel = Annotated[
     Path | None,
     typer.Option("--light-model", metavar="DIR", help="A folder that `lowlux train light` wrote."),
 ]
+ActionModel = Annotated[
+    Path | None,
+    typer.Option("--model", metavar="DIR", help="A folder that `lowlux train actions` wrote."),
+]
+LabelledClips = Annotated[
+    Path,
+    typer.Argument(
+        metavar="CLIPS",
+        readable=False,
+        help="A table with the columns file and label, a folder per action, or an ARID list.",
+    ),
+]
+ClipsFolder = Annotated[
+    Path | None,
+    typer.Option("--clips", metavar="DIR", help="Where the clips are, if not near their list."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines and nothing else.")]
 
 
-def chosen_camera(config: Path | None, name: str | None, light: str | None) -> "Camera":
+def need_train_extra(job: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise ConfigError(f"{job} needs the train extra: pip install 'lowlux[train]'")
+
+
+def chosen_camera(
+    config: Path | None, name: str | None, light: str | None, model: Path | None = None
+) -> "Camera":
     from lowlux.config.loading import load_config
     from lowlux.config.schema import Camera
 
     if config is None and name is not None:
         raise ConfigError("--camera names a camera in a config; give that with --config")
     camera = Camera() if config is None else load_config(config).camera(name)
+    if model is not None:
+        camera = camera.model_copy(update={"action_model": model, "recogniser": True})
     return camera if light is None else camera.model_copy(update={"light": chosen_steps(light)})
 
 

@@ -1,15 +1,83 @@
 """`lowlux train`."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from lowlux.cli import options
 from lowlux.cli.output import progress_bar, tell
-from lowlux.core.errors import ConfigError
 
 app = typer.Typer(help="Train lowlux's own networks.", no_args_is_help=True)
+
+Out = Annotated[
+    Path, typer.Option(metavar="DIR", file_okay=False, help="The model folder to write.")
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Of every random choice.")]
+Scale = Annotated[
+    float, typer.Option(min=0.0001, max=4, help="Of the number of examples and steps.")
+]
+Credit = Annotated[
+    str, typer.Option(metavar="TEXT", help="The data's source and licence, for the card.")
+]
+
+
+@app.command()
+def actions(
+    source: options.LabelledClips,
+    out: Out,
+    folder: options.ClipsFolder = None,
+    seed: Seed = 0,
+    from_scratch: Annotated[
+        bool, typer.Option("--from-scratch", help="Do not start from the shipped model.")
+    ] = False,
+    epochs: Annotated[
+        int | None,
+        typer.Option(min=1, max=10_000, help="The most to run. Default: 12, or 30 from scratch."),
+    ] = None,
+    credit: Credit = "not stated",
+    pose: options.Pose = None,
+) -> None:
+    """Teach the recogniser your own actions from labelled clips. Run it again to resume."""
+    options.need_train_extra("training", "torch", "onnxscript", "mujoco")
+    from lowlux.analysis import Analyzer
+    from lowlux.train.actions.own import Recipe, train_actions, training_clips
+
+    clips = training_clips(source, folder)
+    with Analyzer(pose) as analyzer:
+        train_actions(
+            clips, out, analyzer, Recipe(seed, from_scratch, epochs, credit), progress_bar
+        )
+    tell(f"Wrote {out}. Use it with --model.")
+
+
+@app.command()
+def recogniser(
+    mocap: Annotated[
+        Path, typer.Argument(metavar="MOCAP", help="A folder of motion capture, with takes.csv.")
+    ],
+    falls: Annotated[
+        Path, typer.Option(metavar="CSV", help="Fall clips, as for `evaluate falls`.")
+    ],
+    action_clips: Annotated[
+        Path, typer.Option("--actions", metavar="CSV", help="Clips, as for `train actions`.")
+    ],
+    out: Out,
+    seed: Seed = 0,
+    scale: Scale = 1,
+    credit: Credit = "not stated",
+    start_from: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Go on from a folder that this wrote.")
+    ] = None,
+) -> None:
+    """Train the shipped recogniser anew, on simulated and real motion. Run it again to resume."""
+    options.need_train_extra("training", "torch", "onnxscript", "mujoco")
+    from lowlux.train.actions.shipped import Sources, train_recogniser
+
+    train_recogniser(
+        Sources(mocap, falls, action_clips, credit, start_from), out, seed, scale, progress_bar
+    )
+    tell(f"Wrote {out}. Use it with --model.")
 
 
 @app.command()
@@ -17,20 +85,13 @@ def light(
     photos: Annotated[
         Path, typer.Argument(metavar="PHOTOS", help="A folder of well-lit photos, without labels.")
     ],
-    out: Annotated[
-        Path, typer.Option(metavar="DIR", file_okay=False, help="The model folder to write.")
-    ],
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Of every random choice.")] = 0,
-    scale: Annotated[
-        float, typer.Option(min=0.0001, max=4, help="Of the number of examples and steps.")
-    ] = 1,
-    credit: Annotated[
-        str, typer.Option(metavar="TEXT", help="The photos' source and licence, for the card.")
-    ] = "not stated",
+    out: Out,
+    seed: Seed = 0,
+    scale: Scale = 1,
+    credit: Credit = "not stated",
 ) -> None:
     """Train the denoiser and the curve network. Run it again to resume."""
-    if not all(map(find_spec, ("torch", "onnxscript", "safetensors"))):
-        raise ConfigError("training needs the train extra: pip install 'lowlux[train]'")
+    options.need_train_extra("training", "torch", "onnxscript", "safetensors")
     from lowlux.train.light import train_light
 
     with progress_bar("training") as progress:

@@ -29,7 +29,7 @@ def load_config(path: str | os.PathLike[str]) -> Site:
     """Reads and checks a config file. A `ConfigError` names each problem with its line."""
     document = Document(str(path), read_text(Path(path), MAX_MEGABYTES))
     try:
-        return Site.model_validate(document.data)
+        return Site.model_validate(document.data, context={"folder": Path(path).parent})
     except ValidationError as error:
         problems = [_problem(details, document) for details in error.errors(include_input=False)]
         raise ConfigError("\n".join(problems[:MAX_PROBLEMS])) from None

@@ -1,8 +1,9 @@
 """Every setting, with its default and its limits."""
 
+import os
 import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import (
@@ -12,9 +13,11 @@ from pydantic import (
     ConfigDict,
     Field,
     SecretStr,
+    ValidationInfo,
     model_validator,
 )
 
+from lowlux.core.actions import FALL, NONE, action_name
 from lowlux.core.errors import ConfigError
 from lowlux.core.light_steps import DEFAULT_STEPS, LightSteps, read_steps
 
@@ -63,6 +66,26 @@ def _ratio(value: object) -> object:
     return value
 
 
+def _beside_config(path: Path, info: ValidationInfo) -> Path:
+    if not path.name:
+        raise ValueError("should name a model folder")
+    expanded = os.path.expanduser(path)  # noqa: PTH111 - Path.expanduser raises on ~nobody
+    return Path((info.context or {}).get("folder", ""), expanded)
+
+
+def _listed(value: object) -> object:
+    return value.split(",") if isinstance(value, str) else value
+
+
+def _action_names(typed: tuple[str, ...]) -> tuple[str, ...]:
+    names = tuple(dict.fromkeys(filter(None, map(action_name, typed))))
+    if FALL in names:
+        raise ValueError("a fall always raises its own event; leave it out")
+    if NONE in names:
+        raise ValueError("none means that nothing happens; for no events, write []")
+    return names
+
+
 Point = Annotated[tuple[float, float], AfterValidator(_in_picture)]
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
 Port = Annotated[int, Field(ge=1, le=65_535)]
@@ -100,6 +123,7 @@ class Timers(Section):
     trespass_s: Seconds = 0.6
     trespass_clear_s: Seconds = 1.0
     camera_blind_s: Seconds = 20.0
+    action_s: Seconds = 0.4
 
 
 class Camera(Section):
@@ -116,6 +140,18 @@ class Camera(Section):
     light: Annotated[LightSteps, BeforeValidator(read_steps)] = DEFAULT_STEPS
     second_look: bool = True
     silhouette: bool = True
+    sensitivity: Annotated[float, Field(ge=0, le=1)] = 0.5
+    recogniser: bool = True
+    action_model: Annotated[Path, AfterValidator(_beside_config)] | None = None
+    action_events: Annotated[
+        tuple[str, ...], BeforeValidator(_listed), AfterValidator(_action_names)
+    ] = ()
+
+    @model_validator(mode="after")
+    def _can_recognise(self) -> Self:
+        if not self.recogniser and (self.action_events or self.action_model):
+            raise ValueError("action_events and action_model need the recogniser to be on")
+        return self
 
 
 class Webhook(Section):

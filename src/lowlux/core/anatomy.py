@@ -9,7 +9,7 @@ from lowlux.core.geometry import sides
 from lowlux.core.skeleton import HIPS, SEEN, SHOULDERS
 
 # Each part's joints, left and right, and its usual length in torsos.
-_PARTS = np.array(
+PARTS = np.array(
     [
         [(5, 11), (6, 12)],  # trunk
         [(11, 13), (12, 14)],  # thigh
@@ -18,7 +18,7 @@ _PARTS = np.array(
         [(5, 6), (5, 6)],  # shoulders
     ]
 )
-_PART_TORSOS = np.array([1.0, 0.8, 0.8, 0.6, 0.7])
+PART_TORSOS = np.array([1.0, 0.8, 0.8, 0.6, 0.7])
 STANDING_TORSOS = 3.3
 
 
@@ -43,9 +43,9 @@ def torso_length(keypoints: Floats, box: Floats) -> float:
 
     A bone that points at the camera looks short, and none looks long, so the longest two count.
     """
-    inner, outer = keypoints[_PARTS[..., 0]], keypoints[_PARTS[..., 1]]
+    inner, outer = keypoints[PARTS[..., 0]], keypoints[PARTS[..., 1]]
     seen = np.minimum(inner[..., 2], outer[..., 2]) >= SEEN
     lengths = np.linalg.norm(inner[..., :2] - outer[..., :2], axis=-1) * seen
-    guesses = np.sort(lengths.sum(axis=1) / np.maximum(seen.sum(axis=1), 1) / _PART_TORSOS)[-2:]
+    guesses = np.sort(lengths.sum(axis=1) / np.maximum(seen.sum(axis=1), 1) / PART_TORSOS)[-2:]
     from_bones = guesses.sum() / max(np.count_nonzero(guesses), 1)
     return float(max(from_bones, sides(box).max() / (1.25 * STANDING_TORSOS), 1.0))

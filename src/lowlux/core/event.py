@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["fall", "person_down", "trespass", "camera_blind"]
+Kind = Literal["fall", "person_down", "trespass", "camera_blind", "action"]
 Cause = Literal["dark", "covered", "frozen", "moved", "offline"]
 
 
@@ -22,6 +22,7 @@ class Event:
         reason: Why it was raised, in words.
         cause: What is wrong with the picture, for `camera_blind`.
         point: Where the person was, as fractions of the picture's width and height.
+        action: Which one was recognised, for `action`.
     """
 
     id: int
@@ -35,6 +36,7 @@ class Event:
     zone: str | None = None
     cause: Cause | None = None
     point: tuple[float, float] | None = None
+    action: str | None = None
 
     def as_record(self, source: str) -> dict[str, object]:
         """The line that `lowlux analyze --json` prints."""
@@ -49,4 +51,5 @@ class Event:
             "confidence": round(self.confidence, 2),
             "reason": self.reason,
             "cause": self.cause,
+            "action": self.action,
         }

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from lowlux.core.arrays import Floats, Indices
+from lowlux.core.arrays import Flags, Floats, Indices
+
+EDGE_SHARE = 0.015  # of the picture: a box this near an edge is cut by it
 
 
 def centre(boxes: Floats) -> Floats:
@@ -71,3 +73,9 @@ def depth_inside(polygon: Floats, point: Floats) -> float:
     side = offsets[:, 0] * edges[:, 1] - offsets[:, 1] * edges[:, 0]
     crossings = np.count_nonzero(spans_row & (side * np.sign(edges[:, 1]) < 0))
     return float(distance if crossings % 2 else -distance)
+
+
+def edges_touched(boxes: Floats, picture: tuple[int, int]) -> Flags:
+    """Whether the picture cuts each box's left, top, right and bottom."""
+    slack = EDGE_SHARE * np.array(picture)
+    return np.concatenate([boxes[..., :2] <= slack, boxes[..., 2:] >= picture - slack], axis=-1)

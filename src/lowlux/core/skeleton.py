@@ -16,6 +16,8 @@ WRISTS = [9, 10]
 HIPS = [11, 12]
 KNEES = [13, 14]
 ANKLES = [15, 16]
+# Where each joint goes when left and right change places.
+MIRRORED = [0, *(joint + (1 if joint % 2 else -1) for joint in range(1, len(JOINTS)))]
 
 # Inner joint first.
 ARM_BONES = [*zip(SHOULDERS, ELBOWS, strict=True), *zip(ELBOWS, WRISTS, strict=True)]

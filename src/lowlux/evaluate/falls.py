@@ -10,7 +10,7 @@ from lowlux.config.schema import Camera
 from lowlux.core.errors import ConfigError
 from lowlux.core.event import Event
 from lowlux.core.frame import Frame
-from lowlux.evaluate.table import Row, read_table
+from lowlux.core.table import Row, read_table
 from lowlux.video.reader import VideoFile
 from lowlux.video.timing import ANALYSIS_FPS
 
@@ -26,6 +26,7 @@ class Clip:
     is_fall: bool
     start_s: float | None = None
     down_s: float | None = None
+    activity: str = ""
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,15 @@ class FallScore:
 
 def _clip(row: Row, folder: Path) -> Clip:
     name = row.text("file")
-    times = (row.optional_number(column) for column in ("fall_start_s", "fall_end_s"))
-    return Clip(name, folder / name.replace("\\", "/"), row.flag("fall"), *times)
+    start_s, down_s = (row.optional_number(column) for column in ("fall_start_s", "fall_end_s"))
+    return Clip(
+        name,
+        folder / name.replace("\\", "/"),
+        row.flag("fall"),
+        start_s,
+        down_s,
+        row.cells.get("activity", ""),
+    )
 
 
 def read_clips(table: Path, use: str | None = None) -> list[Clip]:

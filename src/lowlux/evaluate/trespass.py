@@ -15,7 +15,7 @@ from lowlux.config.schema import Camera
 from lowlux.core.arrays import Floats
 from lowlux.core.errors import ConfigError
 from lowlux.core.event import Event
-from lowlux.evaluate.table import read_table
+from lowlux.core.table import read_table
 from lowlux.video.reader import VideoFile
 
 MIN_STAY_S = 1.0

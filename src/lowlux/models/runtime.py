@@ -104,3 +104,16 @@ class Network:
         floats = steps.input(0).preprocess().convert_element_type(ov.Type.f32)
         floats.mean(self._mean).scale(self._scale)
         return _core.compile_model(steps.build(), "CPU", _SETTINGS)
+
+
+class SmallNetwork:
+    """A graph of fixed shape that takes floats. It is too small to share out between cores."""
+
+    def __init__(self, graph: Any) -> None:
+        settings = _SETTINGS | {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": 1}
+        self._request = _core.compile_model(graph, "CPU", settings).create_infer_request()
+        self._lock = threading.Lock()
+
+    def run(self, values: Floats) -> list[Floats]:
+        with self._lock:
+            return [output[0] for output in self._request.infer([values[None]]).to_tuple()]

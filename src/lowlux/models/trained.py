@@ -2,10 +2,11 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
+from lowlux.core.actions import FALL, LIE_DOWN
 from lowlux.core.errors import ConfigError, ModelError
 from lowlux.core.files import read_text
 from lowlux.models.hashes import has_hash
@@ -15,25 +16,49 @@ FORMAT = 1
 MANIFEST = "model.json"
 
 
+class Repertoire(BaseModel):
+    """What a recogniser's logits stand for, and which of those actions it was taught."""
+
+    outputs: tuple[str, ...]
+    actions: tuple[str, ...]
+    judges_falls: bool = False
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if not self.actions or not {FALL, LIE_DOWN, *self.actions} <= set(self.outputs):
+            raise ValueError("the actions must be among the outputs")
+        if self.judges_falls and FALL not in self.actions:
+            raise ValueError("it cannot judge falls without having been taught them")
+        return self
+
+
 class Manifest(BaseModel):
     """`parts` maps each graph's name, without `.onnx`, to its SHA-256."""
 
     format: int
     parts: dict[str, str] = {}
+    recogniser: Repertoire | None = None
 
 
-def write_folder(folder: Path, graphs: dict[str, bytes], card: str) -> None:
+def check_unused(folder: Path) -> None:
+    if (folder / MANIFEST).exists() or (folder / "README.md").exists():
+        raise ConfigError(f"{folder}: already holds a model or a README.md; choose a new folder")
+
+
+def write_folder(
+    folder: Path, graphs: dict[str, bytes], card: str, recogniser: Repertoire | None = None
+) -> None:
     """The manifest comes last, so that a folder that has one is whole."""
     for name, graph in graphs.items():
         (folder / f"{name}.onnx").write_bytes(graph)
     (folder / "README.md").write_text(card, encoding="utf-8")
     hashes = {name: hashlib.sha256(graph).hexdigest() for name, graph in graphs.items()}
-    manifest = Manifest(format=FORMAT, parts=hashes).model_dump_json(indent=2)
-    (folder / MANIFEST).write_text(manifest + "\n", encoding="utf-8")
+    manifest = Manifest(format=FORMAT, parts=hashes, recogniser=recogniser)
+    text = manifest.model_dump_json(indent=2, exclude_none=True)
+    (folder / MANIFEST).write_text(text + "\n", encoding="utf-8")
 
 
-def read_part(folder: Path, name: str) -> Any:
-    """One graph, checked against the manifest."""
+def read_manifest(folder: Path) -> Manifest:
     try:
         manifest = Manifest.model_validate_json(read_text(folder / MANIFEST, max_megabytes=1))
     except ValidationError as error:
@@ -42,9 +67,19 @@ def read_part(folder: Path, name: str) -> Any:
         raise ConfigError(
             f"{folder}: has format {manifest.format}, and this lowlux reads format {FORMAT}"
         )
+    return manifest
+
+
+def checked_part(folder: Path, name: str) -> Path:
+    """The file of one graph, checked against the manifest."""
+    manifest = read_manifest(folder)
     if name not in manifest.parts:
         raise ConfigError(f"{folder}: this model has no {name}")
     path = folder / f"{name}.onnx"
     if not has_hash(path, manifest.parts[name]):
         raise ModelError(f"{path} is missing or damaged")
-    return read_graph(path)
+    return path
+
+
+def read_part(folder: Path, name: str) -> Any:
+    return read_graph(checked_part(folder, name))

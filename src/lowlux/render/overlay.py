@@ -1,4 +1,4 @@
-"""Zones, skeletons and open alarms, drawn on one frame."""
+"""Zones, skeletons, actions and open alarms, drawn on one frame."""
 
 from collections.abc import Mapping
 
@@ -8,6 +8,7 @@ import numpy as np
 from lowlux.alarm.body import measure
 from lowlux.alarm.watch import Step
 from lowlux.config.schema import Zone
+from lowlux.core.actions import NONE
 from lowlux.core.arrays import Colour, Floats, Pixels
 from lowlux.core.event import Event
 from lowlux.core.frame import Frame
@@ -18,7 +19,13 @@ MIN_SIDE = 640  # smaller pictures are enlarged, so that the words can be read
 WHITE, GREY, GREEN = (240, 240, 240), (150, 150, 150), (90, 220, 140)
 RED, AMBER, BLUE = (235, 64, 64), (245, 170, 40), (90, 160, 250)
 ZONE_COLOURS = {"restricted": AMBER, "rest": BLUE, "exit": GREEN, "ignore": GREY}
-EVENT_COLOURS = {"fall": RED, "person_down": RED, "trespass": AMBER, "camera_blind": BLUE}
+EVENT_COLOURS = {
+    "fall": RED,
+    "person_down": RED,
+    "trespass": AMBER,
+    "action": WHITE,
+    "camera_blind": BLUE,
+}
 FONT = cv2.FONT_HERSHEY_SIMPLEX
 MAX_BANNERS = 4
 
@@ -69,7 +76,7 @@ def annotate(frame: Frame, step: Step, zones: Mapping[str, Zone]) -> Frame:
     for track in step.tracks:
         alarm = next((event for event in events if event.track == track.id), None)
         if alarm or track.keypoints is not None:
-            _draw_person(canvas, frame, track, step.postures[track.id], alarm)
+            _draw_person(canvas, frame, track, _state(track, step), alarm)
     top = 0.0
     for event in events[:MAX_BANNERS]:
         text = f"{event.kind.upper()}: {event.reason}"
@@ -80,12 +87,17 @@ def annotate(frame: Frame, step: Step, zones: Mapping[str, Zone]) -> Frame:
     return Frame(frame.time_s, canvas.pixels)
 
 
+def _state(track: Track, step: Step) -> str:
+    posture = "out of sight" if track.keypoints is None else step.postures[track.id]
+    action = step.actions.get(track.id, NONE)
+    return posture if action == NONE else f"{posture}: {action}"
+
+
 def _draw_person(
-    canvas: _Canvas, frame: Frame, track: Track, posture: str, alarm: Event | None
+    canvas: _Canvas, frame: Frame, track: Track, state: str, alarm: Event | None
 ) -> None:
     colour = EVENT_COLOURS[alarm.kind] if alarm else GREEN
     canvas.lines(track.box[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2), colour, 1, closed=True)
-    state = "out of sight" if track.keypoints is None else posture
     canvas.label(f"{track.id} {state}", track.box[:2], colour)
     if track.keypoints is None:
         return

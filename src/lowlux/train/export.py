@@ -1,4 +1,4 @@
-"""From a PyTorch network to an ONNX graph that takes pictures of any size."""
+"""From a PyTorch network to an ONNX graph."""
 
 import logging
 import warnings
@@ -19,14 +19,29 @@ def export_graph(
     """The picture's sides are multiples of `stride`. `settings` are samples of further inputs."""
     settings = settings or {}
     rows, columns = torch.export.Dim("rows", min=2), torch.export.Dim("columns", min=2)
+    inputs = {"image": torch.zeros(1, 3, 256, 384), **settings}
+    shapes = ({2: stride * rows, 3: stride * columns}, *[None] * len(settings))
+    return export(network, inputs, outputs, shapes, optimise=optimise)
+
+
+def export(
+    network: nn.Module,
+    inputs: dict[str, Tensor],
+    outputs: list[str],
+    dynamic_shapes: tuple[object, ...] | None = None,
+    *,
+    optimise: bool = True,
+) -> onnx.ModelProto:
+    """`inputs` are samples by name."""
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it remarks on torchvision's absence
     warnings.filterwarnings("ignore", ".*LeafSpec", FutureWarning)  # of its own code
+    warnings.filterwarnings("ignore", "The tensor attributes .*_flat_weights")  # of its own LSTM
     program = torch.onnx.export(
         network.eval(),
-        (torch.zeros(1, 3, 256, 384), *settings.values()),
-        input_names=["image", *settings],
+        tuple(inputs.values()),
+        input_names=list(inputs),
         output_names=outputs,
-        dynamic_shapes=({2: stride * rows, 3: stride * columns}, *[None] * len(settings)),
+        dynamic_shapes=dynamic_shapes,
         optimize=optimise,
         verbose=False,
     )

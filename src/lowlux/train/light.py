@@ -14,7 +14,7 @@ from lowlux.core.arrays import Pixels
 from lowlux.core.errors import ConfigError, InputError
 from lowlux.models.folder import obtain
 from lowlux.models.sources import RESNET_REPOSITORY, RESNET_WEIGHTS
-from lowlux.models.trained import MANIFEST, write_folder
+from lowlux.models.trained import check_unused, write_folder
 from lowlux.train.dark_pairs import SIDE, dark_pair
 from lowlux.train.features import FeatureLoss
 from lowlux.train.light_fitting import LightFitting, Schedule
@@ -68,8 +68,7 @@ def train_light(
     credit: str,
     progress: Callable[[float, float | None], None],
 ) -> None:
-    if (out / MANIFEST).exists() or (out / "README.md").exists():
-        raise ConfigError(f"{out}: already holds a model or a README.md; choose a new folder")
+    check_unused(out)
     photos, schedule = _read_photos(folder), Schedule().scaled(scale)
     features = FeatureLoss(obtain("resnet18") / RESNET_WEIGHTS)
     # Only a run with the same photos and settings is resumed.

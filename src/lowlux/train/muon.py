@@ -1,4 +1,4 @@
-"""The Muon optimiser (Jordan et al., 2024), for convolutions on a CPU.
+"""The Muon optimiser (Jordan et al., 2024), for convolutions and matrices on a CPU.
 
 PyTorch's own takes matrices only, and works in 16 bits, which most processors emulate slowly.
 """
@@ -30,7 +30,8 @@ class Muon(torch.optim.Optimizer):
 
 
 def _orthogonalised(matrix: Tensor) -> Tensor:
-    """For a matrix that is at least as wide as high."""
+    if matrix.shape[0] > matrix.shape[1]:  # the same result, from smaller products
+        return _orthogonalised(matrix.T).T.contiguous()
     linear, cubic, quintic = NEWTON_SCHULZ
     matrix = matrix / (matrix.square().sum().sqrt() + 1e-7)
     for _ in range(5):

@@ -184,7 +184,7 @@ def _best_cells(logits: Tensor, min_logit: Tensor) -> tuple[Tensor, Tensor]:
     passing = (logits >= min_logit).sum()
     rounded = (passing + CELL_BATCH - 1) // CELL_BATCH * CELL_BATCH
     count = cast(int, rounded.clamp(min=1).minimum(torch.ones_like(logits).sum().long()).item())
-    torch._check(count > 0)  # type: ignore[no-untyped-call]
+    torch._check(count > 0)
     places = logits.flatten().topk(count).indices
     rows = places // logits.shape[1]
     return rows, places - rows * logits.shape[1]

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lowlux import ConfigError
+from lowlux.core.table import read_table
 from lowlux.evaluate.falls import read_clips
-from lowlux.evaluate.table import read_table
 
 CLEAN = "file,fall,fall_start_s,use\nküche.mp4,1,2.5,test\nb.mp4,0,,test\nc.mp4,0,,train\n"
 

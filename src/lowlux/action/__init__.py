@@ -1,0 +1,1 @@
+"""What each person is doing, read from their last few seconds."""

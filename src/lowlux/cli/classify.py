@@ -1,0 +1,60 @@
+"""`lowlux classify`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lowlux.cli import options
+from lowlux.cli.output import complain, print_record, progress_bar, say
+from lowlux.core.errors import InputError
+from lowlux.core.overlap import overlapped
+
+if TYPE_CHECKING:
+    from lowlux.action.clips import Classification
+
+SCORES_SHOWN = 3
+
+
+def classify(
+    clips: Annotated[
+        list[Path],
+        typer.Argument(metavar="CLIP...", readable=False, help="Video files, or folders of them."),
+    ],
+    model: options.ActionModel = None,
+    pose: options.Pose = None,
+    as_json: options.Json = False,
+) -> None:
+    """Name the action of the main person in each clip."""
+    from lowlux.analysis import Analyzer
+    from lowlux.video.sources import find_videos
+
+    files, problems = find_videos(clips)
+    for problem in problems:
+        complain(problem)
+    failed = bool(problems)
+    with Analyzer(pose) as analyzer, progress_bar("classifying") as progress:
+        analyzer.recogniser(model)
+
+        def job(file: Path) -> Iterator["Classification"]:
+            yield analyzer.classify(file, model)
+
+        for done, (file, results) in enumerate(
+            zip(files, overlapped(map(job, files)), strict=True)
+        ):
+            progress(done, len(files))
+            try:
+                _report(str(file), next(results), as_json)
+            except InputError as error:
+                complain(error)
+                failed = True
+    raise typer.Exit(1 if failed else 0)
+
+
+def _report(source: str, result: "Classification", as_json: bool) -> None:
+    if as_json:
+        print_record(result.as_record(source))
+        return
+    best = [f"{name} {score:.0%}" for name, score in list(result.scores.items())[:SCORES_SHOWN]]
+    say(f"{source}: {result.label} ({', '.join(best)})" if best else f"{source}: nobody was found")

@@ -1,0 +1,122 @@
+"""`lowlux evaluate actions`."""
+
+import math
+import statistics
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich import box
+from rich.table import Table
+
+from lowlux.cli import options
+from lowlux.cli.output import out, print_record, printable, progress_bar, say, tell
+
+if TYPE_CHECKING:
+    from lowlux.evaluate.actions import ActionScore, Comparison
+
+
+def actions(
+    source: options.LabelledClips,
+    models: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--model",
+            metavar="DIR",
+            help="A model folder, or a folder of one per seed. Repeat it to compare variants.",
+        ),
+    ] = None,
+    use: Annotated[
+        str, typer.Option(metavar="WORD", help="Which rows, if the table has a use column.")
+    ] = "test",
+    folder: options.ClipsFolder = None,
+    plots: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", file_okay=False, help="Draw confusion, training curves and attention."
+        ),
+    ] = None,
+    pose: options.Pose = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure top-1 and macro F1 on labelled clips, and test whether variants differ."""
+    from lowlux.action.clips import classify_trail
+    from lowlux.action.recogniser import SHIPPED
+    from lowlux.analysis import Analyzer
+    from lowlux.evaluate.action_labels import as_known, read_labelled, with_use
+    from lowlux.evaluate.actions import compare, runs_in, score_actions
+    from lowlux.evaluate.pose_cache import Viewing, cached_trails
+
+    if plots:
+        options.need_train_extra("--plots", "matplotlib")
+        plots.mkdir(parents=True, exist_ok=True)
+    clips = with_use(read_labelled(source, folder), use, source)
+    if models and not clips[0].use:
+        tell(f"No clip of {source} is marked test, so all count. Any that were trained on flatter.")
+    variants = {str(model): runs_in(model) for model in models or ()} or {"shipped": {"": SHIPPED}}
+    with Analyzer(pose) as analyzer, progress_bar("finding poses") as progress:
+        loaded = {run: analyzer.recogniser(run) for v in variants.values() for run in v.values()}
+        truths = {r: [c.label for c in as_known(clips, loaded[r].actions)] for r in loaded}
+        trails = cached_trails(analyzer, [Viewing(clip.path) for clip in clips], progress)
+
+    top1 = {}
+    for number, (name, runs) in enumerate(variants.items(), 1):
+        scores = {
+            seed: score_actions(truths[run], [classify_trail(t, loaded[run]).label for t in trails])
+            for seed, run in runs.items()
+        }
+        top1[name] = {seed: score.top1 for seed, score in scores.items()}
+        _report(name, analyzer.pose, scores, as_json)
+        if plots:
+            from lowlux.evaluate.action_plots import plot_variant
+
+            first, prefix = next(iter(runs.values())), f"{number}-" * (len(variants) > 1)
+            labelled = list(zip(truths[first], trails, strict=True))
+            plot_variant(list(runs.values()), list(scores.values()), labelled, plots, prefix)
+    comparisons = compare(top1)
+    _report_comparisons(comparisons, as_json)
+    if len(comparisons) < math.comb(len(variants), 2):
+        tell("A t-test needs two variants with two or more inner folders of the same names.")
+    if plots:
+        tell(f"The plots are in {plots}")
+
+
+def _report(name: str, pose: str, scores: Mapping[str, "ActionScore"], as_json: bool) -> None:
+    from lowlux.evaluate.actions import summed
+
+    if as_json:
+        for seed, score in scores.items():
+            print_record({"model": name, "run": seed or None, "pose": pose, **asdict(score)})
+        return
+    runs = list(scores.values())
+    over = f", over {len(runs)} runs" if len(runs) > 1 else ""
+    say(f"{name}: {runs[0].clips} clips with {pose}{over}")
+    say(f"Top-1      {_mean([score.top1 for score in runs])}")
+    say(f"Macro F1   {_mean([score.macro_f1 for score in runs])}")
+    confusion = summed(runs)
+    table = Table("Label \\ answer", box=box.SIMPLE_HEAD, pad_edge=False)
+    for answer in next(iter(confusion.values())):
+        table.add_column(printable(answer), justify="right", overflow="fold")
+    for label, counts in confusion.items():
+        table.add_row(printable(label), *(str(count or ".") for count in counts.values()))
+    out.print(table)
+
+
+def _mean(values: Sequence[float]) -> str:
+    spread = f" ± {statistics.stdev(values):.1f}" if len(values) > 1 else ""
+    return f"{statistics.fmean(values):.1f}{spread} %"
+
+
+def _report_comparisons(comparisons: Sequence["Comparison"], as_json: bool) -> None:
+    for each in comparisons:
+        if as_json:
+            print_record(asdict(each))
+        else:
+            p = each.corrected_p
+            test = "the same in each, so no test" if p is None else f"corrected p = {p:.2g}"
+            say(
+                f"{each.first} against {each.second}: {each.difference:+.1f} points over "
+                f"{each.seeds} seeds, {test}"
+            )

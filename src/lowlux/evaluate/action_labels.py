@@ -1,0 +1,158 @@
+"""Clips with one action each: from a table, from a folder per action, or from ARID's lists."""
+
+import logging
+import os
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lowlux.core.actions import FALL, action_name
+from lowlux.core.errors import ConfigError, InputError
+from lowlux.core.files import check_file, read_text
+from lowlux.core.table import MAX_MEGABYTES, NO_VALUE, Row, read_table
+from lowlux.video.sources import find_videos
+
+log = logging.getLogger(__name__)
+
+# By number. The last is ARID-Fall's addition.
+ARID_ACTIONS = (
+    *("drink", "jump", "pick", "pour", "push", "run", "sit", "stand", "turn", "walk", "wave", FALL),
+)
+ARID_LINE = re.compile(r"\s*\d+\s+(\d+)\s+(\S.*\.(?:avi|mp4))\s*", re.IGNORECASE)
+ARID_FOLDERS = ("", "clips", "clips_v1.5", "clips_v1.5_avi", "data", "raw/data")
+ARID_DEPTH = 3  # folders above a list
+SHIPPED_NAMES = {"stand": "stand_up"}  # ARID's name, and ours
+USE_COLUMNS = ("use", "split", "set")
+SPELLINGS = {"training": "train", "testing": "test"}
+USES = ("train", "test", "val", "valid", "validation", "other", "others", "skip")
+MAX_PROBLEMS = 20
+
+
+@dataclass(frozen=True)
+class LabelledClip:
+    """Clips of one `group` are alike, in person or place. `use` is empty if nothing says."""
+
+    name: str
+    path: Path
+    label: str
+    group: str
+    use: str = ""
+
+
+def read_labelled(source: Path, clips: Path | None = None) -> list[LabelledClip]:
+    """`clips` is the folder that a table's or a list's paths start from, if not the usual one."""
+    if os.path.isdir(source):  # noqa: PTH112 - Path.is_dir raises on an overlong name
+        return _from_folders(source)
+    lines = read_text(source, MAX_MEGABYTES).splitlines()
+    if ARID_LINE.fullmatch(next((line for line in lines if line.strip()), "")):
+        return _from_arid_list(source, lines, clips)
+    return [_from_row(row, clips or source.parent) for row in read_table(source, ["file", "label"])]
+
+
+def with_use(clips: Sequence[LabelledClip], use: str, source: Path) -> list[LabelledClip]:
+    """Those marked so, or all if none is marked. Each must exist, and have one label."""
+    marked = any(clip.use for clip in clips)
+    if not (chosen := [clip for clip in clips if not marked or clip.use == use.lower()]):
+        raise ConfigError(f"{source}: no row has {use!r} in its use column")
+    problems, firsts = [], {os.path.realpath(clip.path): clip for clip in reversed(clips)}
+    for clip in chosen:
+        try:
+            check_file(clip.path)
+        except InputError as error:
+            problems.append(str(error))
+    for clip in clips:
+        first = firsts[os.path.realpath(clip.path)]
+        if (first.label, first.use) != (clip.label, clip.use):
+            problems.append(f"{source}: {clip.name} is listed twice, with another label or use")
+    refuse(problems)
+    if unused := sum(clip.use not in ("train", "test", use.lower()) for clip in clips) * marked:
+        log.info("%s: left out %d clips that are marked neither train nor test.", source, unused)
+    return [clip for clip in chosen if firsts[os.path.realpath(clip.path)] is clip]
+
+
+def as_known(clips: Iterable[LabelledClip], actions: Collection[str]) -> list[LabelledClip]:
+    """With the model's names for their labels. One that it does not know is an error."""
+    names = {theirs: ours for theirs, ours in SHIPPED_NAMES.items() if theirs not in actions}
+    renamed = [replace(clip, label=names.get(clip.label, clip.label)) for clip in clips]
+    unknown = {clip.label: clip.name for clip in renamed[::-1] if clip.label not in actions}
+    known = ", ".join(actions)
+    refuse(
+        [
+            f"{name}: unknown label {label!r}; the model has {known}"
+            for label, name in unknown.items()
+        ]
+    )
+    return renamed
+
+
+def refuse(problems: Sequence[str]) -> None:
+    """Names them all at once, so that mending a table takes one round."""
+    more = [f"and {len(problems) - MAX_PROBLEMS} more"] * (len(problems) > MAX_PROBLEMS)
+    if problems:
+        raise ConfigError("\n".join([*problems[:MAX_PROBLEMS], *more]))
+
+
+def _group_by_name(path: Path, label: str) -> str:
+    """ARID's names are `<Action>_<group>_<number>`. Any other clip is a group of its own."""
+    named = re.fullmatch(r"(\D+_\d{1,3})_\d{1,3}", path.stem)
+    return f"{label}/{named[1].lower()}" if named else str(path)
+
+
+def _from_row(row: Row, folder: Path) -> LabelledClip:
+    name, label = row.text("file"), action_name(row.text("label"))
+    path = folder / name.replace("\\", "/")
+    use = next((row.cells[column].lower() for column in USE_COLUMNS if column in row.cells), "")
+    use = SPELLINGS.get(use, use)
+    if label in {"", "#n/a", "n/a", "nan", "null", "?"}:
+        raise row.error(f"label is {row.cells['label']!r}, which names no action")
+    if use not in (*USES, ""):
+        raise row.error(f"use is {use!r}; it should be train, test or skip")
+    # Whoever is in a clip matters more than its place, as the model is to work for new people.
+    given = (row.cells.get(column, "").lower() for column in ("subject", "group"))
+    group = next((cell for cell in given if cell not in NO_VALUE), _group_by_name(path, label))
+    return LabelledClip(name, path, label, group, use)
+
+
+def _from_folders(folder: Path) -> list[LabelledClip]:
+    """`[USE/]ACTION/[GROUP/]CLIP`"""
+    videos, unreadable = find_videos([folder])
+    names = [path.relative_to(folder) for path in videos]
+    tops = {name: SPELLINGS.get(top := name.parts[0].lower(), top) for name in names}
+    by_use = set(tops.values()) <= set(USES)
+    clips, problems = [], list(map(str, unreadable))
+    for name in names:
+        if folders := name.parent.parts[by_use:]:
+            label, use = action_name(folders[0]), tops[name] * by_use
+            group = folders[1].lower() if folders[1:] else _group_by_name(folder / name, label)
+            clips.append(LabelledClip(name.as_posix(), folder / name, label, group, use))
+        else:
+            problems.append(f"{folder / name}: not in a folder named after its action")
+    refuse(problems)
+    return clips
+
+
+def _from_arid_list(source: Path, lines: Sequence[str], folder: Path | None) -> list[LabelledClip]:
+    entries, problems = [], []
+    for number, line in enumerate(lines, 1):
+        if (fields := ARID_LINE.fullmatch(line)) and float(fields[1]) < len(ARID_ACTIONS):
+            entries.append((fields[2].replace("\\", "/"), ARID_ACTIONS[int(fields[1])]))
+        elif line.strip():
+            problem = f"unknown label {fields[1]}" if fields else "not a number, a label and a path"
+            problems.append(f"{source}, line {number}: {problem}")
+    refuse(problems)
+    above = source.absolute().parents[: ARID_DEPTH + 1]
+    folders = [folder] if folder else [top / name for top in above for name in ARID_FOLDERS]
+    holds = (f for f in folders if any(_either_format(f / name).exists() for name, _ in entries))
+    if (root := next(holds, None)) is None:
+        raise ConfigError(f"{source}: found none of its clips; name their folder with --clips")
+    paths = [(name, _either_format(root / name), label) for name, label in entries]
+    return [
+        LabelledClip(name, path, label, _group_by_name(path, label)) for name, path, label in paths
+    ]
+
+
+def _either_format(path: Path) -> Path:
+    """The lists say `.avi` whichever archive was unpacked."""
+    others = (path.with_suffix(suffix) for suffix in (".mp4", ".avi"))
+    return next((other for other in (path, *others) if other.exists()), path)

@@ -1,0 +1,110 @@
+"""The trails of labelled clips, kept between runs: finding poses is most of the work."""
+
+import hashlib
+import logging
+import os
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import cv2
+import numpy as np
+import platformdirs
+
+from lowlux.action.trail import Trail
+from lowlux.analysis import Analyzer
+from lowlux.config.schema import Camera
+from lowlux.core.errors import ConfigError, InputError
+from lowlux.core.files import check_file, describe
+from lowlux.core.frame import Frame
+from lowlux.core.light_steps import DEFAULT_STEPS, LightSteps
+from lowlux.core.overlap import overlapped
+from lowlux.video.reader import VideoFile
+
+_warn_once = cache(logging.getLogger(__name__).warning)
+
+Progress = Callable[[float, float | None], None]
+
+
+@dataclass(frozen=True)
+class Viewing:
+    """A clip, and what is done to its pictures before the pose model sees them."""
+
+    path: Path
+    brightness: float = 1.0
+    mirrored: bool = False
+    light: LightSteps = DEFAULT_STEPS
+
+    @property
+    def settings(self) -> tuple[object, ...]:
+        """All that decides the result, besides the clip."""
+        return self.brightness, self.mirrored, sorted(self.light)
+
+    def frames(self, video: Iterable[Frame]) -> Iterator[Frame]:
+        for frame in video:
+            pixels = cv2.flip(frame.pixels, 1) if self.mirrored else frame.pixels
+            lit = cv2.convertScaleAbs(pixels, alpha=self.brightness)
+            yield Frame(frame.time_s, np.asarray(lit, np.uint8))
+
+
+def cache_folder() -> Path:
+    named = os.environ.get("LOWLUX_CACHE")
+    return Path(named).expanduser() if named else platformdirs.user_cache_path("lowlux")
+
+
+def cached_trails(
+    analyzer: Analyzer, viewings: Sequence[Viewing], progress: Progress
+) -> list[Trail]:
+    """In the order given. Clips that cannot be read are all named, after the rest are cached."""
+
+    def job(viewing: Viewing) -> Iterator[Trail]:
+        yield _trail(analyzer, viewing)
+
+    trails: list[Trail] = []
+    problems: list[str] = []
+    for done, results in enumerate(overlapped(map(job, viewings))):
+        progress(done, len(viewings))
+        try:
+            trails += results
+        except InputError as error:
+            problems.append(str(error))
+    if problems:
+        raise ConfigError("\n".join(dict.fromkeys(problems)))
+    return trails
+
+
+def _trail(analyzer: Analyzer, viewing: Viewing) -> Trail:
+    path = _place(analyzer, viewing)
+    try:
+        with np.load(path) as stored:
+            return Trail(stored["times_s"], stored["rows"])
+    except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
+        pass  # not there yet, or damaged
+    with VideoFile(viewing.path) as video:
+        trail = analyzer.trail_in(viewing.frames(video), Camera(light=viewing.light))
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+            np.savez_compressed(file, times_s=trail.times_s, rows=trail.rows)
+        Path(file.name).replace(path)
+    except OSError as error:
+        _warn_once(f"Poses are not kept in {cache_folder()} (LOWLUX_CACHE): {describe(error)}")
+    return trail
+
+
+def _place(analyzer: Analyzer, viewing: Viewing) -> Path:
+    """By content, so that a clip may be moved or renamed, but never changed unnoticed."""
+    check_file(viewing.path)
+    try:
+        with viewing.path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256")
+    except OSError as error:
+        raise InputError(f"{viewing.path}: {describe(error)}") from error
+    digest.update(repr(viewing.settings).encode())
+    return (
+        cache_folder() / f"poses-{version('lowlux')}-{analyzer.pose}" / f"{digest.hexdigest()}.npz"
+    )

@@ -1,0 +1,1 @@
+"""The action recogniser, and the ways to train it."""
