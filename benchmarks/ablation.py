@@ -16,15 +16,17 @@ from lowlux import Analyzer, Camera, Timers
 from lowlux.core.overlap import overlapped
 from lowlux.evaluate.falls import clip_events, read_clips, score_falls
 
-BARE = {"second_look": False, "silhouette": False}
+RULES = {"recogniser": False}
+BARE = {"second_look": False, "silhouette": False, **RULES}
 VARIANTS = {
     "none": {"light": "none", **BARE},
     "gain": {"light": "gain", **BARE},
     "curve": {"light": "curve", **BARE},
     "denoiser": {"light": "gain denoise", **BARE},
     "merging": BARE,
-    "second look": {"silhouette": False},
-    "silhouette": {},
+    "second look": {"silhouette": False, **RULES},
+    "silhouette": RULES,
+    "recogniser": {},
     "curve on top": {"light": "merge gain denoise curve"},
 }
 LEVELS = ["lit", "dim", "dark", "black"]
@@ -60,9 +62,10 @@ def plot(results, target):
         points = [(x, result["caught"]) for x, result in points if result]
         if len(points) > 1:
             label = {"none": "pose model alone", "merging": "+ light stage"}
-            label["silhouette"] = "+ second look and silhouette (default)"
+            label["silhouette"] = "+ second look and silhouette"
+            label["recogniser"] = "+ recogniser (default)"
             axes.plot(*zip(*points, strict=True), "o-", label=label.get(variant, f"+ {variant}"))
-    falls = results["dark/silhouette"]["falls"]
+    falls = results["dark/recogniser"]["falls"]
     axes.set(xticks=range(len(LEVELS)), xticklabels=LEVELS, ylim=(-0.5, falls + 0.5))
     axes.set(xlabel="Light level", ylabel=f"Falls caught, of {falls}")
     axes.grid(alpha=0.3)

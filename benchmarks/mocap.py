@@ -1,97 +1,154 @@
-"""How often each kind of motion raises `fall`, on motion capture seen through random cameras.
+"""False falls per hour, and falls caught, on simulated views of held-out subjects' motion.
 
-    python benchmarks/mocap.py MOCAP_FOLDER
+    python benchmarks/mocap.py MOCAP_FOLDER --hours 12 --plot curve.png
 
-Joints go straight to the tracker with a little noise, so this measures the rules and not the pose
-model. It covers what the fall clips lack: lying down on purpose, and passing under the camera.
+Takes of the held-out subjects are filmed again and again by random cameras, given a pose model's
+errors, and fed to the real tracker and alarms. The falls are newly simulated. No pose model runs,
+so this measures the fall decision, on what the clips lack: hours, and lying down on purpose.
 """
 
-import csv
-import sys
+import argparse
+import json
 from collections import Counter
-from multiprocessing import Pool
+from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 
 from lowlux import Camera, Poses
+from lowlux.action.recogniser import SHIPPED, Recogniser
+from lowlux.action.trail import BOX, PRESENT, RATE, joints_of
+from lowlux.alarm.verdict import needed_odds
 from lowlux.alarm.watch import Watch
+from lowlux.core.track import Silhouette
 from lowlux.track.tracker import Tracker
+from lowlux.train.motion.cameras import PICTURE, as_someone_else, film
+from lowlux.train.motion.mocap import is_held_out, read_takes, with_rests
+from lowlux.train.motion.noise import as_sighted
+from lowlux.train.motion.simulation import simulated_takes
+from lowlux.train.motion.take import FPS
 
-PICTURE = (640, 480)
-TAKE_FPS, FPS = 24, 10
-LONGEST_S, STILL_BEFORE_S, STILL_AFTER_S = 16, 0.5, 3.5
-HIP = 8
-AS_COCO = [1, 0, 0, 0, 0, *range(2, 14)]
-FLESH_M = np.array([0.12, 0.03, *[0.08] * 10, 0.11, 0.11])[:, None]
-UP = np.array([0, 1, 0])
-
-
-def camera_around(joints, rng):
-    angle, distance = rng.uniform(0, 2 * np.pi), rng.uniform(2.5, 5)
-    place = np.array([distance * np.sin(angle), rng.uniform(1, 2.9), distance * np.cos(angle)])
-    return place, rng.normal((0, 0.95, 0), (0.4, 0.2, 0.4)) - place
+RULES = "rules alone"
+SENSITIVITIES = (0.9, 0.7, 0.5, 0.3, 0.1)
+SEED = 2**32 + 1  # no training seed is as large
+LEAST_ODDS = needed_odds(max(SENSITIVITIES))
+FLESH_M = 0.2
+recogniser = cache(Recogniser)
 
 
-def camera_ahead(joints, rng):
-    """High up at the end of their way, facing them."""
-    way = (joints[-1, HIP] - joints[0, HIP]) * (1 - UP)
-    if np.linalg.norm(way) < 2.5:
-        return None
-    way /= np.linalg.norm(way)
-    place = joints[-1, HIP] * (1 - UP) + way * rng.uniform(-0.3, 1.2) + UP * rng.uniform(2.1, 3)
-    return place, -way - UP * np.tan(rng.uniform(0.3, 0.8))
+def silhouette(points, metre, box):
+    centred = points - points.mean(axis=0)
+    axes = np.linalg.svd(centred, full_matrices=False)[2]
+    length, breadth = np.ptp(centred @ axes.T, axis=0) + FLESH_M * metre
+    return Silhouette(box, length, breadth, np.degrees(np.arctan2(*np.abs(axes[0]))))
 
 
-def sighting(joints, place, gaze, focal_px, rng):
-    right = np.cross(gaze, UP)
-    axes = np.array([axis / np.linalg.norm(axis) for axis in (right, np.cross(gaze, right), gaze)])
-    seen = (joints - place) @ axes.T
-    if seen[:, 2].min() < 0.25:
-        return Poses.empty()
-    points = seen[:, :2] / seen[:, 2:] * focal_px + np.array(PICTURE) / 2
-    metre = focal_px / seen[:, 2].mean()
-    box = np.r_[(points - FLESH_M * metre).min(axis=0), (points + FLESH_M * metre).max(axis=0)]
-    box = (box + rng.normal(0, 0.015 * metre, 4)).clip(0, PICTURE * 2)
-    points = points[AS_COCO] + rng.normal(0, 0.025 * metre, (17, 2))
-    inside = ((points > 0) & (points < PICTURE)).all(axis=1)
-    if inside.sum() < 5 or (box[2:] - box[:2]).min() < 4:
-        return Poses.empty()
-    return Poses(box[None], np.array([0.8]), np.c_[points, 0.9 * inside][None])
+def tracked(take, rng):
+    """The tracks at each time, in one random view."""
+    frames = np.arange(0, len(take.joints) - 0.5, FPS / RATE).round().astype(int)
+    joints = as_someone_else(take.joints[None, frames], rng)
+    views = film(joints, joints[:, rng.integers(len(frames) // 2, len(frames))], rng)
+    tracker, score, steps = Tracker(), rng.uniform(0.6, 0.9), []
+    for index, row in enumerate(as_sighted(views, rng)[0].astype(float)):
+        poses, shapes = Poses.empty(), {}
+        if joints_of(row).any():
+            poses = Poses(row[None, BOX], np.array([score]), joints_of(row)[None])
+        elif row[PRESENT] and tracker.people:
+            latest = max(tracker.people, key=lambda person: person.last_seen_s)
+            shapes = {
+                latest.id: silhouette(views.points[0, index], views.metre[0, index], row[BOX])
+            }
+        held = {person.id for person in tracker.people if person.confirmed and person.is_low}
+        steps.append((index / RATE, tracker.update(index / RATE, poses, held, shapes)))
+    return steps
 
 
-def raises_fall(job):
-    seed, (path, choose_camera) = job
-    rng = np.random.default_rng(seed)
-    joints = np.load(path)["joints"].astype(float)[: LONGEST_S * TAKE_FPS]
-    if (view := choose_camera(joints, rng)) is None:
-        return None
-    tracker, watch, focal_px = Tracker(), Watch(Camera()), rng.uniform(380, 600)
-    for time_s in np.arange(0, STILL_BEFORE_S + len(joints) / TAKE_FPS + STILL_AFTER_S, 1 / FPS):
-        now = joints[np.clip(round((time_s - STILL_BEFORE_S) * TAKE_FPS), 0, len(joints) - 1)]
-        tracks = tracker.update(time_s, sighting(now, *view, focal_px, rng), watch.held)
-        if any(event.kind == "fall" for event in watch.update(time_s, PICTURE, tracks).changes):
-            return True
-    return False
+def falls_raised(steps, camera, recognise=None):
+    watch = Watch(camera, recognise)
+    changes = (e for time_s, tracks in steps for e in watch.update(time_s, PICTURE, tracks).changes)
+    return len({event.id for event in changes if event.kind == "fall"})
 
 
-def main(folder):
-    with (folder / "takes.csv").open(encoding="utf-8") as table:
-        takes = list(csv.DictReader(table))
-    trials = [(take, camera_around) for take in takes]
-    trials += [(take, camera_around) for take in takes if take["label"] in ("fall", "lie_down")] * 3
-    trials += [(take, camera_ahead) for take in takes if take["label"] in ("walk", "run")] * 2
-    with Pool() as pool:
-        jobs = enumerate((folder / take["file"], camera) for take, camera in trials)
-        results = pool.map(raises_fall, jobs, chunksize=8)
-    views, alarms = Counter(), Counter()
-    for (take, camera), result in zip(trials, results, strict=True):
-        name = take["label"] + (", under the camera" if camera is camera_ahead else "")
-        views[name] += result is not None
-        alarms[name] += bool(result)
-    for name in sorted(views):
-        print(f"{name:28}{alarms[name]:4} of {views[name]}")
+def trial(job):
+    """The seconds of the take with a person in view, and the falls that each setting raises."""
+    seed, take, seconds, model = job
+    steps, readings = tracked(take, np.random.default_rng([SEED, seed])), {}
+
+    def recognise(window):
+        if (key := window.tobytes()) not in readings:
+            readings[key] = recogniser(model).read(window)
+        return readings[key]
+
+    raised = Counter({RULES: falls_raised(steps, Camera())})
+    for sensitivity in SENSITIVITIES:
+        raised[sensitivity] = falls_raised(steps, Camera(sensitivity=sensitivity), recognise)
+        suspected = any(reading.fall_odds >= LEAST_ODDS for reading in readings.values())
+        if not (suspected or raised.total()):
+            break  # neither half of the decision has seen anything
+    return seconds * np.mean([any(t.confirmed for t in tracks) for _, tracks in steps]), raised
+
+
+def measure(quiet, lead_ins, hours, fall_count, model):
+    rounds = round(hours * 3600 * FPS / sum(len(take.joints) for take in quiet) + 0.5)
+    simulated = (take for take in simulated_takes(10**9, SEED, lead_ins) if take.kind == "fall")
+    takes = quiet * rounds + [next(simulated) for _ in range(fall_count)]
+    # The rests that are added around a take give alarms time, but do not count as motion.
+    jobs = [(n, with_rests(t), len(t.joints) / FPS, model) for n, t in enumerate(takes)]
+    with get_context("spawn").Pool() as pool:
+        results = list(zip(takes, pool.map(trial, jobs, chunksize=16), strict=True))
+    falls = [(take, raised) for take, (seen_s, raised) in results if take.kind == "fall" and seen_s]
+    others = [(take, *result) for take, result in results if take.kind != "fall"]
+    hours = sum(seen_s for _, seen_s, _ in others) / 3600
+    views, scripts = Counter(t.kind for t, _, _ in others), Counter(t.source for t, _ in falls)
+    figures = {}
+    for setting in (RULES, *SENSITIVITIES):
+        false = Counter(t.kind for t, _, raised in others for _ in range(raised[setting]))
+        caught = Counter(take.source for take, raised in falls if raised[setting])
+        figures[setting] = {
+            "caught": round(100 * caught.total() / len(falls), 1),
+            "hours": round(hours, 1),
+            "false": false.total(),
+            "false_per_10_hours": round(10 * false.total() / hours, 1),
+            "false_by_kind": {kind: f"{n} of {views[kind]}" for kind, n in false.most_common()},
+            "caught_by_script": {name: f"{caught[name]} of {n}" for name, n in scripts.items()},
+        }
+    return figures
+
+
+def plot(figures, target):
+    figure, axes = plt.subplots(figsize=(6.4, 3.6), layout="constrained")
+    points = {name: (f["false_per_10_hours"], f["caught"]) for name, f in figures.items()}
+    axes.plot(*points.pop(RULES), "s", color="C1", label=RULES)
+    axes.plot(
+        *zip(*points.values(), strict=True), "o-", label="with the recogniser, by sensitivity"
+    )
+    for sensitivity, point in points.items():
+        axes.annotate(sensitivity, point, xytext=(4, -12), textcoords="offset points")
+    axes.set_xscale("symlog", linthresh=1)
+    axes.set(xlabel="False falls per 10 hours of motion (simulated)", xlim=(-0.1, None))
+    axes.set(ylabel="Simulated falls caught, %", ylim=(0, 100))
+    axes.grid(alpha=0.3)
+    axes.legend(loc="lower right")
+    figure.savefig(target, dpi=110)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("mocap", type=Path)
+    parser.add_argument("--hours", type=float, default=12)
+    parser.add_argument("--falls", type=int, default=500)
+    parser.add_argument("--model", type=Path, default=SHIPPED)
+    parser.add_argument("--plot", type=Path)
+    args = parser.parse_args()
+    quiet = [t for t in read_takes(args.mocap) if is_held_out(t) and "fall" not in t.kind]
+    figures = measure(quiet, quiet, args.hours, args.falls, args.model)
+    for setting, result in figures.items():
+        print(json.dumps({"setting": setting, **result}))
+    if args.plot:
+        plot(figures, args.plot)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main()
