@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from lowlux import Camera
+from lowlux.core.table import read_table
 from lowlux.driver import drive
-from lowlux.evaluate.table import read_table
 from lowlux.light.enhancer import Enhancer
 from lowlux.pose.estimator import load_estimator
 from lowlux.pose.queue import InferenceQueue

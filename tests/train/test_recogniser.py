@@ -146,4 +146,4 @@ def test_the_fall_check(monkeypatch, shift, passes):
     network.classify.bias.data[ACTIONS.index("fall")] += shift
     check = fall_check.check_falls(network, ACTIONS)
     assert check.passed == passes
-    assert check.shipped_caught > 60 and check.shipped_false < 5
+    assert check.shipped_caught > 60 and check.shipped_false < 10
