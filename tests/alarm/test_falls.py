@@ -2,9 +2,15 @@ import pytest
 from support.actors import Stage, actor, kinds
 
 from lowlux import Timers
+from lowlux.action.recogniser import Recogniser
 
 FALL = [(0, "stand"), (2, "stand"), (2.7, "lie")]
 FOR_EVER = 1e9
+
+
+@pytest.fixture(scope="module", params=["rules alone", "with the shipped model"])
+def recognise(request):
+    return None if request.param == "rules alone" else Recogniser().read
 
 
 @pytest.mark.parametrize("fps", [5, 10])
@@ -55,8 +61,8 @@ def test_going_down_fast_is_no_fall_unless_to_the_floor(shape, fps):
     ],
     ids=["getting up", "stumble", "scrubbing the floor", "walking out under the camera"],
 )
-def test_what_raises_nothing(keys):
-    assert Stage().run(45, actor(*keys)) == []
+def test_what_raises_nothing(keys, recognise):
+    assert Stage(recognise=recognise).run(45, actor(*keys)) == []
 
 
 @pytest.mark.parametrize(
@@ -159,10 +165,10 @@ def test_memory_is_bounded_however_many_come_and_go():
     ],
     ids=["kneels over them", "sits beside them", "is lost too"],
 )
-def test_a_helper_who_hides_them_and_leaves_ends_nothing(keys, unseen):
+def test_a_helper_who_hides_them_and_leaves_ends_nothing(keys, unseen, recognise):
     arrives = [(8, "stand", 1050), (11, "stand", 350)]
     helper = actor(*arrives, *keys, (21, "stand", 1100), unseen=unseen)
-    events = Stage().run(40, actor(*FALL, unseen=[(11, FOR_EVER)]), helper)
+    events = Stage(recognise=recognise).run(40, actor(*FALL, unseen=[(11, FOR_EVER)]), helper)
     assert [(e.kind, e.end_s) for e in events] == [("fall", None), ("person_down", None)]
 
 

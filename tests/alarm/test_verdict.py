@@ -38,8 +38,8 @@ def after_a_descent(odds, went_down=1.0):
         (BRISK, 0, 0, False),
         (FALL, -2, 0.5, True),
         (UNSEEN_BY_RULES, 4, 0.5, True),
-        (UNSEEN_BY_RULES, 1, 0.5, False),
-        (UNSEEN_BY_RULES, 1, 0.7, True),
+        (UNSEEN_BY_RULES, 0, 0.5, False),
+        (UNSEEN_BY_RULES, 0, 0.7, True),
         (UNSEEN_BY_RULES, 4, 0, False),
     ],
 )
@@ -110,6 +110,29 @@ def test_an_early_opinion_does_not_keep_the_rules_from_seeing_a_drop_out_of_sigh
     assert kinds(stage.run(40, person)) == ["fall", "person_down"]
 
 
+def test_nor_does_one_that_comes_while_they_are_still_in_view():
+    person = actor((0, "stand"), (2, "stand"), (2.4, "squat", 500, 530), unseen=[(3.2, FOR_EVER)])
+    events = Stage(recognise=scripted((2.5, 2), (3, 0))).run(40, person)
+    assert kinds(events) == ["fall", "person_down"]
+
+
+def test_a_fall_whose_ending_is_unclear_at_first_is_weighed_while_it_shows():
+    keys = [(2.4, "bend", 500, 590), (3.3, "lie away", 500, 590), (4.6, "floor")]
+    person = actor((0, "stand"), (2, "stand"), *keys, unseen=[(5.2, FOR_EVER)])
+    assert kinds(Stage(recognise=scripted((2.6, 1), (5, -6))).run(15, person)) == ["fall"]
+
+
+def test_an_opinion_that_lags_does_not_keep_someone_down_who_is_up_again():
+    stumble = actor(*FALL, (3.3, "lie"), (4, "stand"))
+    assert Stage(recognise=scripted((2.6, 4), (6, -6))).run(40, stumble) == []
+
+
+@pytest.mark.parametrize(("odds", "raised"), [(2, []), (4, ["fall"])])
+def test_onto_hands_and_knees_the_recogniser_alone_must_be_surer(odds, raised):
+    scrubs = actor((0, "stand"), (2, "stand"), (5, "all fours"))
+    assert kinds(Stage(recognise=scripted((4.6, odds), (7.5, -6))).run(15, scrubs)) == raised
+
+
 def test_a_fall_that_reads_as_upright_raises_person_down_too():
     events = Stage(recognise=scripted((3, 4), (6, -6))).run(40, actor((0, "chair")))
     assert kinds(events) == ["fall", "person_down"]
@@ -125,8 +148,10 @@ def test_nobody_falls_while_walking_or_by_sinking_in_an_exit():
 
 
 def test_flopping_onto_a_sofa_is_not_for_the_recogniser_alone_to_call_a_fall():
-    flops = actor((0, "stand"), (2, "stand"), (2.9, "chair"), (3.8, "lie", 500, 450))
-    assert Stage().run(15, flops) == Stage(recognise=after_a_descent(4)).run(15, flops) == []
+    flops = actor((0, "stand"), (2, "stand"), (3, "chair"), (5, "lie", 500, 450))
+    assert Stage().run(15, flops) == Stage(recognise=scripted((4.6, 4))).run(15, flops) == []
+    to_the_floor = actor((0, "stand"), (2, "stand"), (3, "chair"), (6, "lie"))
+    assert kinds(Stage(recognise=scripted((5.6, 4))).run(15, to_the_floor)) == ["fall"]
 
 
 def test_a_fall_just_after_an_excused_one_is_its_own():

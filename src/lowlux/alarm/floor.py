@@ -52,7 +52,9 @@ class FloorWatch:
             if incident.track in cast.histories:
                 incident.hear(cast.time_s, cast.histories[incident.track])
                 if incident.lacks_the_rules:
-                    incident.strengthen(self._by_the_rules(incident.track, zones)[1])
+                    history, drop = self._by_the_rules(incident.track, zones)
+                    if drop:
+                        incident.back_up(drop, history.latest)
             if incident.track in cast.seen:
                 incident.see(cast.histories[incident.track], step_s)
             else:
@@ -84,10 +86,9 @@ class FloorWatch:
         history = self._cast.histories[id]
         unseen_s = self._cast.time_s - history.latest.time_s
         if unseen_s == 0:
-            reads_as_down = history.latest.on_floor and not history.latest.overruled
-            return history, drop_to_floor(history) if reads_as_down else drop_past_edge(
-                history, zones
-            )
+            if history.latest.on_floor and not history.latest.overruled:
+                return history, drop_to_floor(history)
+            return history, drop_past_edge(history, zones)
         if VANISHED_S <= unseen_s < VANISHED_S + MAX_STEP_S:
             history = history.without_shadows()
             return history, drop_out_of_sight(history, zones)

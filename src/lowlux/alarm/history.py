@@ -17,6 +17,8 @@ WINDOW_S = 5.0
 STANDING_MEMORY_S = 0.7
 SETTLED_S = 0.6
 WALKED = 0.6  # torsos within that time
+RISEN_BY, FULL_HEIGHT = 0.6, 0.85  # torsos, and a share of their greatest height
+SURE_SIGHTINGS = 2
 LEVEL_THIGH = 0.5  # torsos from hips down to knees
 REST_MARGIN, SAME_FOOTING = 0.1, 0.4  # torsos
 
@@ -92,9 +94,23 @@ class History:
         self.reading, latest = reading, self.latest
         self.seems_fallen = bool(reading and reading.fall_odds >= needed and not latest.rest_zone)
         if self.seems_fallen and not latest.posture.is_down:
-            self.seems_fallen = not (self._walks or is_in_exit(latest.body, zones))
+            self.seems_fallen = not (self._walks or self._rose or is_in_exit(latest.body, zones))
             if self.seems_fallen and latest.time_s == time_s:
                 self.moments[-1] = replace(latest, words="staying down", overruled=True)
+
+    @property
+    def _rose(self) -> bool:
+        """The recogniser's opinion lags behind someone who gets straight up again.
+
+        A body that rolls to lie away from the camera also moves up the picture, but less far, or short.
+        """
+        bodies, now = [moment.body for moment in self.moments], self.latest.body
+        top, height = min(body.top for body in bodies), max(body.height for body in bodies)
+        for body in bodies[-SURE_SIGHTINGS:]:
+            if body.top - top >= RISEN_BY * body.torso or body.height < FULL_HEIGHT * height:
+                return False
+        lower = (m for m in self.moments if m.body.top - now.top >= RISEN_BY * now.torso)
+        return sum(moment.posture.is_down for moment in lower) >= SURE_SIGHTINGS
 
     @property
     def _walks(self) -> bool:

@@ -11,7 +11,7 @@ from lowlux.alarm.evidence import (
     flopped,
     recognised_drop,
 )
-from lowlux.alarm.history import History, Moment, is_in_exit
+from lowlux.alarm.history import RISEN_BY, History, Moment, is_in_exit
 from lowlux.alarm.ledger import UNNUMBERED, Ledger
 from lowlux.alarm.posture import Posture
 from lowlux.alarm.verdict import WEIGHED_AFTER_S, Verdict
@@ -31,7 +31,7 @@ MIN_DOWN_SHARE = 1 / 3
 MAX_CREDIT_S = 3.0
 MIN_SEEN_DOWN_S = 2.0  # before `person_down`, unless a fall was raised
 RISEN_FOR_S, RISES_WITHIN_S = 1.5, 6.0
-RISEN_BY, MOVED_BY, WALKED_OFF, CRAWLED_BY = 0.6, 1.2, 2.5, 3.0  # torsos
+MOVED_BY, WALKED_OFF, CRAWLED_BY = 1.2, 2.5, 3.0  # torsos
 AS_LOW_WITHIN = 0.35  # torsos
 GONE_AFTER_S = 2.0
 FADED_S = 0.8
@@ -59,6 +59,7 @@ class Incident:
         self.start_s = self._time_s = moment.time_s
         self.helpers: set[int] = set()
         self.helper_hidden = self.is_over = self._rose_in_view = self._flopped = False
+        self._lay_flat = False
         self._timers, self._verdict = timers, verdict
         self._events: dict[Kind, int] = {}
         self._elapsed_s = self._credit_s = self._risen_s = 0.0
@@ -80,9 +81,12 @@ class Incident:
         """The recogniser saw a drop first. The rules may yet see it too."""
         return self._drop is not None and not self._drop.strength
 
-    def strengthen(self, drop: Drop | None) -> None:
-        if self._drop and drop and drop.strength > self._drop.strength:
-            self._drop = drop
+    def back_up(self, drop: Drop, landing: Moment) -> None:
+        """With the rules' drop. From here on it fares no worse than one that they began."""
+        self._strengthen(drop)
+        if not self.is_raised:
+            self.place = self.latest = self._landing = landing
+            self._credit_s = max(self._credit_s, 0)
 
     def hear(self, time_s: float, history: History) -> None:
         """The recogniser's opinion, which it has for a while of someone unseen too."""
@@ -105,6 +109,7 @@ class Incident:
             self._drop = None
         if moment.on_floor:
             self.place, self._risen_s = moment, 0.0
+            self._lay_flat |= moment.posture in (Posture.LYING, Posture.COLLAPSED)
             self._had_skeleton |= not moment.body.silhouette
             self._lowest = max(self._lowest, moment, key=lambda low: low.body.middle[1])
             if not self._is_scrubbing:
@@ -174,9 +179,18 @@ class Incident:
     def _is_fall(self, drop: Drop) -> bool:
         """Whether they have stayed down, and the verdict bears the drop out."""
         down_s, wait_s = self._since_drop_s, self._timers.fall_s
-        if down_s >= min(wait_s, WEIGHED_AFTER_S) and not self._flopped:
-            self._verdict.weigh(drop)
+        # By the clock, as doubtful readings slow `down_s` until the drop has left the window.
+        age_s = self._time_s - self._dropped_s
+        if (max(age_s, down_s) >= WEIGHED_AFTER_S or down_s >= wait_s) and not self._flopped:
+            self._verdict.weigh(drop, looks_innocent=self._looks_innocent)
         return down_s >= wait_s and self._verdict.is_fall
+
+    @property
+    def _looks_innocent(self) -> bool:
+        """On hands and knees, or on the way out under the camera, and never seen down otherwise."""
+        moment = self.latest
+        leaving = moment.body.cut_below and not moment.posture.is_down
+        return (leaving or moment.posture is Posture.SPRAWLED) and not self._lay_flat
 
     @property
     def _is_surely_down(self) -> bool:
@@ -209,7 +223,11 @@ class Incident:
         if self._drop is None or ended_on_furniture(self._drop, history):
             self._take(drop_to_floor(history), history.latest.time_s)
         elif self._since_drop_s < STILL_LANDING_S:
-            self.strengthen(drop_to_floor(history))
+            self._strengthen(drop_to_floor(history))
+
+    def _strengthen(self, drop: Drop | None) -> None:
+        if self._drop and drop and drop.strength > self._drop.strength:
+            self._drop = drop
 
     def _take(self, drop: Drop | None, time_s: float) -> None:
         self._drop, self._dropped_s, self._since_drop_s = drop, time_s, 0.0
@@ -256,7 +274,8 @@ class Incident:
 
     def _has_moved(self, moment: Moment) -> bool:
         # Someone lifted onto a bed counts as on the floor until they cross the zone's edge.
-        before = self._lowest if moment.rest_zone else self.place
+        # The same goes for someone who rises while the recogniser still has them down.
+        before = self._lowest if moment.rest_zone or self.place.overruled else self.place
         rose = before.body.top - moment.body.top >= RISEN_BY * moment.body.torso
         return rose or _torsos_between(before, moment) >= MOVED_BY
 

@@ -8,8 +8,9 @@ import numpy as np
 from lowlux.action.reading import Reading
 from lowlux.alarm.evidence import Drop
 
-RULES_ODDS, ODDS_PER_DOUBLING = 2.0, 1.5  # for a drop that is just enough, and for a harder one
-NEEDED_ODDS, ODDS_PER_SENSITIVITY = 1.5, 8.0  # at the middle sensitivity, and over its range
+RULES_ODDS, ODDS_PER_DOUBLING = 1.0, 1.5  # for a drop that is just enough, and for a harder one
+INNOCENT_ODDS = -2.0  # for no drop, and an ending that people also choose
+NEEDED_ODDS, ODDS_PER_SENSITIVITY = 0.5, 8.0  # at the middle sensitivity, and over its range
 HEARD_FOR_S = 1.5
 MOST_ODDS = 6.0  # no network is ever really surer than this
 MAY_BE_DOWN = 0.2  # a chance
@@ -46,12 +47,14 @@ class Verdict:
         while self._heard[0][0] < time_s - HEARD_FOR_S:
             self._heard.popleft()
 
-    def weigh(self, drop: Drop) -> None:
+    def weigh(self, drop: Drop, *, looks_innocent: bool) -> None:
         """The best case for a fall stands, as the evidence fades when it leaves the window."""
         readings = [reading for _, reading in self._heard]
         odds = np.clip([r.fall_odds for r in readings] or 0, -MOST_ODDS, MOST_ODDS).mean()
         if drop.strength:
             odds += RULES_ODDS + ODDS_PER_DOUBLING * math.log2(drop.strength)
+        elif looks_innocent:
+            odds += INNOCENT_ODDS
         if drop.from_rest_zone:  # the recogniser cannot see zones
             odds = max(odds, self._needed, RULES_ODDS)
         self._odds = max(self._odds, float(odds))
@@ -59,5 +62,5 @@ class Verdict:
             self.excused |= sum(reading.went_down - MAY_BE_DOWN for reading in readings) >= 0
 
     def reopen(self) -> None:
-        """For another drop."""
+        """For another drop. `excused` stays, as they have not been seen to rise in between."""
         self._odds = -math.inf
