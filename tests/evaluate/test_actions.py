@@ -56,6 +56,11 @@ def test_train_and_test_folders_or_a_split_column_are_uses_and_not_labels(folder
             ("Sit_1_1", "sit"),
             ("Stand_2_1", "stand"),
         ]
+    (folder / "set/test").rename(folder / "set/eval")
+    with pytest.raises(ConfigError, match="eval: is neither train nor test"):
+        read_labelled(folder / "set")
+    with pytest.raises(ConfigError, match="no possible file name"):
+        read(folder, CLEAN + "a\0b.mp4,sit\n")
 
 
 def test_use_picks_rows_and_a_subject_is_a_group(folder):

@@ -67,7 +67,7 @@ def _ratio(value: object) -> object:
 
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:
-    if not path.name:
+    if not path.name or "\0" in str(path):
         raise ValueError("should name a model folder")
     expanded = os.path.expanduser(path)  # noqa: PTH111 - Path.expanduser raises on ~nobody
     return Path((info.context or {}).get("folder", ""), expanded)

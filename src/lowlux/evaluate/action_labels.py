@@ -55,6 +55,7 @@ def with_use(clips: Sequence[LabelledClip], use: str, source: Path) -> list[Labe
     marked = any(clip.use for clip in clips)
     if not (chosen := [clip for clip in clips if not marked or clip.use == use.lower()]):
         raise ConfigError(f"{source}: no row has {use!r} in its use column")
+    refuse([f"{source}: {c.name!r} is no possible file name" for c in clips if "\0" in c.name])
     problems, firsts = [], {os.path.realpath(clip.path): clip for clip in reversed(clips)}
     for clip in chosen:
         try:
@@ -119,8 +120,12 @@ def _from_folders(folder: Path) -> list[LabelledClip]:
     videos, unreadable = find_videos([folder])
     names = [path.relative_to(folder) for path in videos]
     tops = {name: SPELLINGS.get(top := name.parts[0].lower(), top) for name in names}
-    by_use = set(tops.values()) <= set(USES)
+    strays = sorted({name.parts[0] for name in names if tops[name] not in USES})
+    by_use = not strays or not {"train", "test"}.isdisjoint(tops.values())
     clips, problems = [], list(map(str, unreadable))
+    if by_use:
+        advice = "move it into train or test, or out of this folder"
+        refuse([f"{folder / stray}: is neither train nor test; {advice}" for stray in strays])
     for name in names:
         if folders := name.parent.parts[by_use:]:
             label, use = action_name(folders[0]), tops[name] * by_use
