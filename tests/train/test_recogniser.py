@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.actors import actor, trail_of
 
-from lowlux.action.recogniser import SHIPPED, Recogniser
+from lowlux.action.recogniser import SHIPPED, Recogniser, fall_odds
 from lowlux.action.trail import STEPS, joints_of
 from lowlux.core.actions import ACTIONS
 from lowlux.evaluate.action_labels import LabelledClip
@@ -16,11 +16,13 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 
 from lowlux.train.actions import fall_check  # noqa: E402
 from lowlux.train.actions.encoding import FEATURES, Design, Encoding  # noqa: E402
-from lowlux.train.actions.examples import ClipExamples, Stretch  # noqa: E402
+from lowlux.train.actions.examples import ClipExamples, Stretch, TakeExamples  # noqa: E402
 from lowlux.train.actions.fitting import Fitting, Schedule, logits_of, losses  # noqa: E402
 from lowlux.train.actions.graph import read_network  # noqa: E402
+from lowlux.train.actions.mining import NearMisses  # noqa: E402
 from lowlux.train.actions.network import ActionNetwork, in_windows  # noqa: E402
 from lowlux.train.actions.split import validation_groups  # noqa: E402
+from lowlux.train.motion.simulation import simulated_takes  # noqa: E402
 
 TIMES_S = np.arange(60) / 10
 TOPPLE = trail_of(actor((0, "stand"), (3, "stand"), (3.7, "lie")), TIMES_S)
@@ -105,6 +107,16 @@ def test_training_learns_and_resumes_exactly(tmp_path):
     windows = np.array([TOPPLE.window(5), STILL.window(5)])
     assert logits_of(whole.best, windows).argmax(axis=1).tolist() == [0, 1]
     assert logits_of(resumed.best, windows) == pytest.approx(logits_of(whole.best, windows))
+
+
+def test_near_misses_are_no_falls_but_look_more_like_them_than_most():
+    network, rng = read_network(SHIPPED), np.random.default_rng(0)
+    source = TakeExamples(list(simulated_takes(12, 0)), {"none": 3, "fall": 1})
+    mined, usual = NearMisses(network, [(source, 300)], rng).draw(30, rng), source.draw(100, rng)
+    usual = usual[~usual.allowed[:, ACTIONS.index("fall")]]
+    assert not mined.allowed[:, ACTIONS.index("fall")].any()
+    hard, easy = (fall_odds(logits_of(network, b.windows), ACTIONS) for b in (mined, usual))
+    assert np.median(hard) > np.quantile(easy, 0.8)
 
 
 def test_training_stops_early_and_keeps_its_best_epoch(tmp_path):

@@ -16,10 +16,14 @@ MOST_HIDDEN = 0.55
 HIDDEN_JOINTS, OUTLINED, SHAKEN, SLOW_CAMERA, LATE_START = 0.3, 0.25, 0.3, 0.12, 0.2
 
 
+def flipped_by_chance(windows: Floats, rng: Generator) -> Floats:
+    return np.where(rng.random((len(windows), 1, 1)) < 0.5, mirrored(windows), windows)
+
+
 def augmented(windows: Floats, rng: Generator) -> Floats:
     """For real skeletons. The paper's flip and noise, and other cameras and shapes of body."""
     count = len(windows)
-    windows = np.where(rng.random((count, 1, 1)) < 0.5, mirrored(windows), windows)
+    windows = flipped_by_chance(windows, rng)
     joints, present = joints_of(windows), windows[..., PRESENT:]
     size = sides(windows[..., BOX]).max(axis=(1, 2))[:, None, None]
     stretch = np.exp(rng.normal(0, STRETCH, (count, 1, 2)))

@@ -43,7 +43,7 @@ class Batch:
     def __len__(self) -> int:
         return len(self.windows)
 
-    def __getitem__(self, rows: Flags | slice) -> "Batch":
+    def __getitem__(self, rows: Flags | Indices | slice) -> "Batch":
         return Batch(self.windows[rows], self.allowed[rows])
 
 
@@ -53,12 +53,22 @@ def _drawn(chances: Floats, count: int, rng: Generator) -> Indices:
 
 
 class TakeExamples:
-    """Every window gets a new body, camera, tempo and noise. `shares` are by action."""
+    """Every window gets a new body, camera, tempo and noise.
+
+    Args:
+        shares: By action.
+        aimed_early: The share of cameras that look at where the window begins, so that someone
+            who moves is likely to leave the picture.
+    """
 
     def __init__(
-        self, takes: Sequence[Take], shares: Mapping[str, float], mounts: Sequence[float] = FIXED
+        self,
+        takes: Sequence[Take],
+        shares: Mapping[str, float],
+        mounts: Sequence[float] = FIXED,
+        aimed_early: float = 0.15,
     ) -> None:
-        self._mounts = mounts
+        self._mounts, self._aimed_early = mounts, aimed_early
         labels = [label_frames(take) for take in takes]
         lengths = [len(take.joints) for take in takes]
         self._joints = np.concatenate([take.joints for take in takes])
@@ -88,7 +98,8 @@ class TakeExamples:
         )
         if (afoot := np.isin(self._best[ends], GAITS)).any():
             joints[afoot] = with_vigour(joints[afoot], rng.uniform(*VIGOUR, afoot.sum()))
-        anchor = joints[np.arange(count), rng.integers(STEPS // 2, STEPS, count)]
+        earliest = np.where(rng.random(count) < self._aimed_early, 0, STEPS // 2)
+        anchor = joints[np.arange(count), rng.integers(earliest, earliest + STEPS // 2)]
         views = film(joints, anchor, rng, self._mounts)
         windows = with_gaps(as_sighted(views, rng) * has_begun[..., None], rng)
 

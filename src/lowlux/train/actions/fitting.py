@@ -23,12 +23,16 @@ SMOOTHING = 0.01
 AT_ONCE = 256
 
 Draw = Callable[[Generator], Batch]
+Prepare = Callable[[ActionNetwork, int, Generator], None]  # for an epoch of that many steps
 Validate = Callable[[ActionNetwork], tuple[float, float]]  # the loss, and the share right
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """Training stops once `patience` epochs in a row have not lowered the validation loss."""
+    """Training stops once `patience` epochs in a row have not lowered the validation loss.
+
+    Without it the last epoch counts as the best, which suits examples that never repeat.
+    """
 
     epochs: int
     steps: int
@@ -67,11 +71,16 @@ class Fitting:
         self.best = copy.deepcopy(network)
         self.epochs: list[Epoch] = []
 
-    def run(self, draw: Draw, validate: Validate | None = None) -> Iterator[int]:
+    def run(
+        self, draw: Draw, validate: Validate | None = None, prepare: Prepare | None = None
+    ) -> Iterator[int]:
         """Yields the steps done. Without `validate`, the last epoch is the best."""
         self._resume()
         while not self._is_done:
             first = len(self.epochs) * self._schedule.steps
+            if prepare:
+                rng = np.random.default_rng([self._seed, first, 2])
+                prepare(self._network, self._schedule.steps, rng)
             results = []
             for step in range(first, first + self._schedule.steps):
                 results.append(self._step(step, draw))
@@ -87,6 +96,8 @@ class Fitting:
     @property
     def best_epoch(self) -> int:
         """From 1."""
+        if self._schedule.patience is None:
+            return len(self.epochs)
         checked = [-(epoch.validation_loss or 0) for epoch in self.epochs]
         return max(range(len(checked)), key=lambda index: (checked[index], index)) + 1
 

@@ -4,6 +4,7 @@ import shutil
 import zlib
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -111,7 +112,8 @@ def train_recogniser(
     checkpoints.mkdir(parents=True, exist_ok=True)
     fitting = Fitting(network, schedule, seed, checkpoints / "run.pt")
     with bar("training") as progress:
-        for step in fitting.run(mixture.draw, lambda network: _loss_and_right(network, validation)):
+        validate = partial(_loss_and_right, batch=validation)
+        for step in fitting.run(mixture.draw, validate, mixture.search):
             progress(step, schedule.epochs * schedule.steps)
 
     unseen = [with_rests(with_more_strides(take)) for take in takes if is_held_out(take)]

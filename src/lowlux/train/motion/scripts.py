@@ -284,6 +284,7 @@ def get_low(rng: Generator) -> Script:
         *("bend", "squat", "crouch", "lunge", "bend, crouch", "lunge, tie shoe", "lunge, kneel"),
         *("squat, heels", "crouch, fours", "lunge, fours, peer", "squat, sit back, floor"),
         *("crouch, side sit", "crouch, fours, plank", "lunge, side sit, floor"),
+        *("bend, fours", "squat, fours", "bend, fours, peer"),
     )
     down = _stay(rng, _through(way, rng), rng.uniform(1, 4))
     kind = "pick" if way in ("bend", "crouch") else "kneel"
