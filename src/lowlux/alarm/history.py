@@ -102,7 +102,7 @@ class History:
     def _rose(self) -> bool:
         """The recogniser's opinion lags behind someone who gets straight up again.
 
-        A body that rolls to lie away from the camera also moves up the picture, but less far, or short.
+        A body that rolls away from the camera also moves up the picture, but less, or is short.
         """
         bodies, now = [moment.body for moment in self.moments], self.latest.body
         top, height = min(body.top for body in bodies), max(body.height for body in bodies)
