@@ -18,6 +18,7 @@ HINTS = {
     "${": "put a value with ${ in quotes",
     ": @": "put a value that starts with @ in quotes",
 }
+SECRETS = {"password", "url", "secret", "heartbeat"}
 NOTHING = {"", "~", "null", "Null", "NULL"}
 
 Place = tuple[str | int, ...]
@@ -86,13 +87,14 @@ class Document:
                 raise self._error(
                     line, "a key must be plain text; put values with { or [ in quotes"
                 )
-            if node.flow_style and "password" in map(str.lower, own) and value_node.value == "":
-                raise self._error(line, "put a password that holds a comma in quotes")
+            # In {braces} a comma ends a value, and the rest of a secret would show as a key.
+            if node.flow_style and SECRETS & set(map(str.lower, own)) and value_node.value == "":
+                raise self._error(line, "put a password or an address that holds a comma in quotes")
             if "://" in key:
                 raise self._error(line, "an address belongs after `url:`, under a camera's name")
             if key in own:
                 raise self._error(line, f"{key} is given twice; one would be lost")
-            if key == "<<":
+            if key == "<<" and not key_node.style:
                 sources = self._plain(value_node, place, depth)
                 for source in sources if isinstance(sources, list) else [sources]:
                     if not isinstance(source, dict):

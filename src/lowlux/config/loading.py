@@ -10,12 +10,14 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from lowlux.config.document import Document, Place
-from lowlux.config.schema import Section, Site
+from lowlux.config.section import Section
+from lowlux.config.site import Site
 from lowlux.core.errors import ConfigError
 from lowlux.core.files import read_text
 
 MAX_MEGABYTES = 2
 MAX_PROBLEMS = 10
+VARIABLE = re.compile(r"(\$?)\$\{([A-Za-z_]\w*)(:?-[^}]*)?\}")
 WORDING = {
     "missing": "is missing",
     "model_type": "should be a section of `key: value` lines",
@@ -27,12 +29,50 @@ WORDING = {
 
 def load_config(path: str | os.PathLike[str]) -> Site:
     """Reads and checks a config file. A `ConfigError` names each problem with its line."""
-    document = Document(str(path), read_text(Path(path), MAX_MEGABYTES))
+    return parse_config(Path(path), read_text(Path(path), MAX_MEGABYTES))
+
+
+def parse_config(path: Path, text: str, *, live: bool = False) -> Site:
+    """A `live` site needs its variables set and its addresses whole. Files need neither."""
+    document, unset = Document(str(path), text), list[tuple[Place, str]]()
+    data = _expanded(document.data, (), unset)
+    missing = {
+        place: f"{document.locate(place)}: {_path(place)}: {problem}" for place, problem in unset
+    }
+    if live and missing:
+        raise ConfigError("\n".join(list(missing.values())[:MAX_PROBLEMS]))
     try:
-        return Site.model_validate(document.data, context={"folder": Path(path).parent})
+        return Site.model_validate(data, context={"folder": path.parent, "live": live})
     except ValidationError as error:
-        problems = [_problem(details, document) for details in error.errors(include_input=False)]
+        problems = [
+            missing.get(d["loc"]) or _problem(d, document)
+            for d in error.errors(include_input=False)
+        ]
         raise ConfigError("\n".join(problems[:MAX_PROBLEMS])) from None
+
+
+def load_live_config(path: Path) -> Site:
+    return parse_config(path, read_text(path, MAX_MEGABYTES), live=True)
+
+
+def _expanded(value: object, place: Place, unset: list[tuple[Place, str]]) -> object:
+    """With each `${NAME}` taken from the environment. Those it lacks are added to `unset`."""
+
+    def look_up(match: re.Match[str]) -> str:
+        if match[1]:
+            return match[0][1:]
+        if match[3]:
+            unset.append((place, "a variable is written ${NAME}, with no default"))
+            return match[0]
+        if match[2] not in os.environ:
+            unset.append((place, f"the variable {match[2]} is not set"))
+        return os.environ.get(match[2], match[0])
+
+    if isinstance(value, dict):
+        return {key: _expanded(item, (*place, key), unset) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_expanded(item, (*place, index), unset) for index, item in enumerate(value)]
+    return VARIABLE.sub(look_up, value) if isinstance(value, str) else value
 
 
 def _problem(details: ErrorDetails, document: Document) -> str:

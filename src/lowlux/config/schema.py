@@ -1,33 +1,25 @@
-"""Every setting, with its default and its limits."""
+"""A camera's settings, with their defaults and limits."""
 
-import os
 import re
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     SecretStr,
-    ValidationInfo,
     model_validator,
 )
 
+from lowlux.config.schedule import Schedule
+from lowlux.config.section import LocalPath, Name, Seconds, Section, listed, lower_case
 from lowlux.core.actions import FALL, NONE, action_name
-from lowlux.core.errors import ConfigError
 from lowlux.core.light_steps import DEFAULT_STEPS, LightSteps, read_steps
 
 ZoneKind = Literal["restricted", "rest", "exit", "ignore"]
 MAX_ZONES = 100
 MAX_POINTS = 1000
-
-
-def _lower_case(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
 
 
 def _in_picture(point: tuple[float, float]) -> tuple[float, float]:
@@ -66,17 +58,6 @@ def _ratio(value: object) -> object:
     return value
 
 
-def _beside_config(path: Path, info: ValidationInfo) -> Path:
-    if not path.name or "\0" in str(path):
-        raise ValueError("should name a model folder")
-    expanded = os.path.expanduser(path)  # noqa: PTH111 - Path.expanduser raises on ~nobody
-    return Path((info.context or {}).get("folder", ""), expanded)
-
-
-def _listed(value: object) -> object:
-    return value.split(",") if isinstance(value, str) else value
-
-
 def _action_names(typed: tuple[str, ...]) -> tuple[str, ...]:
     names = tuple(dict.fromkeys(filter(None, map(action_name, typed))))
     if FALL in names:
@@ -87,32 +68,20 @@ def _action_names(typed: tuple[str, ...]) -> tuple[str, ...]:
 
 
 Point = Annotated[tuple[float, float], AfterValidator(_in_picture)]
-Seconds = Annotated[float, Field(ge=0, le=86_400)]
-Port = Annotated[int, Field(ge=1, le=65_535)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _as_typed(cls, given: object) -> object:
-        """Keys may be in any letter case, and one with nothing after it keeps its default."""
-        if given is None:
-            return {}
-        if not isinstance(given, dict):
-            return given
-        known = {key: key.lower() for key in given if str(key).lower() in cls.model_fields}
-        if len(set(known.values())) < len(known):
-            raise ValueError("a key is given twice, in different letter cases")
-        return {known.get(k, k): v for k, v in given.items() if v is not None or k not in known}
 
 
 class Zone(Section):
-    kind: Annotated[ZoneKind, BeforeValidator(_lower_case)]
+    """`armed` is for the live service, and None means always."""
+
+    kind: Annotated[ZoneKind, BeforeValidator(lower_case)]
     points: Annotated[tuple[Point, ...], AfterValidator(_encloses_area)]
+    armed: Schedule | None = None
+
+    @model_validator(mode="after")
+    def _can_be_armed(self) -> Self:
+        if self.armed is not None and self.kind != "restricted":
+            raise ValueError("only a restricted zone is armed")
+        return self
 
 
 class Timers(Section):
@@ -127,11 +96,15 @@ class Timers(Section):
 
 
 class Camera(Section):
-    """One camera's view. `url`, `username` and `password` are not used when files are analysed."""
+    """One camera's view. The settings down to `privacy` are for the live service alone."""
 
     url: SecretStr | None = None
     username: str | None = None
     password: SecretStr | None = None
+    transport: Annotated[Literal["tcp", "udp"], BeforeValidator(lower_case)] = "tcp"
+    loop: bool = False
+    room: Name | None = None
+    privacy: bool = False
     rotate: Annotated[int, AfterValidator(_quarter_turn)] = 0
     aspect: Annotated[float, Field(ge=0.1, le=10), BeforeValidator(_ratio)] | None = None
     fps: Annotated[float, Field(ge=0.1, le=1000)] | None = None
@@ -142,9 +115,9 @@ class Camera(Section):
     silhouette: bool = True
     sensitivity: Annotated[float, Field(ge=0, le=1)] = 0.5
     recogniser: bool = True
-    action_model: Annotated[Path, AfterValidator(_beside_config)] | None = None
+    action_model: LocalPath | None = None
     action_events: Annotated[
-        tuple[str, ...], BeforeValidator(_listed), AfterValidator(_action_names)
+        tuple[str, ...], BeforeValidator(listed), AfterValidator(_action_names)
     ] = ()
 
     @model_validator(mode="after")
@@ -152,42 +125,3 @@ class Camera(Section):
         if not self.recogniser and (self.action_events or self.action_model):
             raise ValueError("action_events and action_model need the recogniser to be on")
         return self
-
-
-class Webhook(Section):
-    url: SecretStr
-
-
-class Broker(Section):
-    host: str
-    port: Port = 1883
-
-
-class Notify(Section):
-    webhooks: tuple[Webhook, ...] = ()
-    mqtt: Broker | None = None
-
-
-class Web(Section):
-    host: str = "127.0.0.1"
-    port: Port = 8750
-
-
-class Site(Section):
-    """A whole config file. Analysing files uses `cameras` alone, and notifies nobody."""
-
-    cameras: dict[str, Camera] = Field(min_length=1)
-    data_dir: Path = Path("data")
-    notify: Notify = Notify()
-    web: Web = Web()
-
-    def camera(self, name: str | None = None) -> Camera:
-        """The named camera, or the only one."""
-        names = ", ".join(self.cameras)
-        if name is None:
-            if len(self.cameras) > 1:
-                raise ConfigError(f"the config has several cameras; name one of: {names}")
-            return next(iter(self.cameras.values()))
-        if name not in self.cameras:
-            raise ConfigError(f"the config has no camera called {name!r}; it has: {names}")
-        return self.cameras[name]

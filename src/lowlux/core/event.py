@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 Kind = Literal["fall", "person_down", "trespass", "camera_blind", "action"]
-Cause = Literal["dark", "covered", "frozen", "moved", "offline"]
+AlarmKind = Literal[Kind, "service_fault"]  # the live service also reports on itself
+Cause = Literal["dark", "covered", "frozen", "moved", "offline", "overloaded"]
 
 
 @dataclass(frozen=True)
