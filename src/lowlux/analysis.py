@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from lowlux.action.clips import Classification, classify_trail
 from lowlux.action.reading import Recognise
 from lowlux.action.recogniser import SHIPPED, Recogniser, Recognisers
@@ -18,14 +20,17 @@ from lowlux.core.event import Event
 from lowlux.core.frame import Frame
 from lowlux.core.light_steps import DEFAULT_STEPS, read_steps
 from lowlux.core.poses import Poses
-from lowlux.driver import drive
+from lowlux.driver import Driver, drive
 from lowlux.light.enhancer import Enhancer
 from lowlux.light.stage import STILL_SIDE, still_view
+from lowlux.light.view import View
+from lowlux.pipeline import Pipeline
 from lowlux.pose.canvas import Canvas
 from lowlux.pose.estimator import load_estimator
 from lowlux.pose.look import Look
 from lowlux.pose.queue import InferenceQueue
 from lowlux.render.recording import Recording
+from lowlux.track.closeups import CLOSEUP_SIDE, NIGHT_CLOSEUP_SIDE, SMALL_CLOSEUP_SIDE
 from lowlux.video.reader import VideoFile
 from lowlux.video.still import read_still
 
@@ -142,6 +147,17 @@ class Analyzer:
             if folder not in self._recognisers:
                 self._recognisers[folder] = Recogniser(folder)
             return self._recognisers[folder]
+
+    def warm_up(self) -> None:
+        """Compiles the close-ups now, and not in the middle of the first fall."""
+        view = View(Frame(0, np.zeros((CLOSEUP_SIDE, CLOSEUP_SIDE, 3), np.uint8)))
+        for size in (CLOSEUP_SIDE, NIGHT_CLOSEUP_SIDE, SMALL_CLOSEUP_SIDE):
+            look = Look.whole(view.size, size)
+            self._queue.submit(Canvas(view, self._queue.enhancer), look, 1).result()
+
+    def driver(self, camera: Camera) -> Driver:
+        """A new pipeline on these models, for frames that come one at a time."""
+        return Driver(Pipeline(camera, self._recognise(camera)), self._queue)
 
     def _recognise(self, camera: Camera) -> Recognise | None:
         if not camera.recogniser:

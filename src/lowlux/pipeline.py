@@ -1,9 +1,13 @@
 """One camera's frames in, its events out."""
 
+from collections.abc import Mapping
+
 from lowlux.action.reading import Recognise
 from lowlux.alarm.watch import Step, Watch
-from lowlux.config.schema import Camera
+from lowlux.config.schema import Camera, Zone
+from lowlux.core.event import Cause
 from lowlux.core.frame import Frame
+from lowlux.health.fault import NO_FRAMES, Fault
 from lowlux.health.meter import Meter
 from lowlux.light.stage import LightStage
 from lowlux.light.view import View
@@ -34,18 +38,30 @@ class Pipeline:
         view = self._light.update(frame)
         return view, self._survey.looks(view)
 
-    def update(self, view: View, surveyed: Seen, ask: Ask) -> Step:
-        """`ask` runs further looks at this frame, and returns what each found."""
+    def update(self, view: View, surveyed: Seen, ask: Ask, trouble: Fault | None = None) -> Step:
+        """`ask` runs further looks at this frame. `trouble` is a fault that no picture shows."""
         watch, frame = self._watch, view.frame
         people = self._tracker.people
         poses, shapes = self._finder.find(view, surveyed, ask, people, watch.suspects, watch.down)
         strangers = self._finder.strangers(view, poses, people)
         tracks = self._tracker.update(frame.time_s, poses, watch.held, shapes, strangers)
         self._finder.learn(self._tracker.people)
-        step = watch.update(frame.time_s, frame.size, tracks, self._meter.update(frame))
+        step = watch.update(frame.time_s, frame.size, tracks, self._meter.update(frame) or trouble)
         self._survey.advise(self._finder.advice(self._tracker.people, watch.down))
         return step
 
-    def tick(self, time_s: float) -> Step:
-        """Tells the time when no frame has come."""
-        return self._watch.tick(time_s)
+    def tick(self, time_s: float, cause: Cause = "offline", words: str = NO_FRAMES) -> Step:
+        """Tells the time when no frame has come, and why none has."""
+        return self._watch.tick(time_s, cause, words)
+
+    def rezone(self, zones: Mapping[str, Zone]) -> None:
+        """From the next step on. Falls under way are not disturbed."""
+        self._watch.rezone(zones)
+
+    def accept_view(self, *, has_zones: bool) -> None:
+        """Zones were drawn on the picture as it is now, so the camera has not moved."""
+        self._meter.accept_view(has_zones=has_zones)
+
+    def dismiss(self, event: int) -> None:
+        """Someone has checked. Once that event's person is out of sight, they are forgotten."""
+        self._watch.dismiss(event)

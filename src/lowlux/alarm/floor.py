@@ -67,6 +67,10 @@ class FloorWatch:
             incident.report(cast.time_s, zones, ledger)
         self._incidents = [incident for incident in self._incidents if not incident.is_over]
 
+    def dismiss(self, event: int) -> None:
+        for incident in self._incidents:
+            incident.dismiss(event)
+
     @property
     def _owners(self) -> set[int]:
         return {incident.track for incident in self._incidents}

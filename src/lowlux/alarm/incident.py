@@ -33,7 +33,7 @@ MIN_SEEN_DOWN_S = 2.0  # before `person_down`, unless a fall was raised
 RISEN_FOR_S, RISES_WITHIN_S = 1.5, 6.0
 MOVED_BY, WALKED_OFF, CRAWLED_BY = 1.2, 2.5, 3.0  # torsos
 AS_LOW_WITHIN = 0.35  # torsos
-GONE_AFTER_S = 2.0
+GONE_AFTER_S, DISMISSED_AFTER_S = 2.0, 10.0
 FADED_S = 0.8
 
 
@@ -62,6 +62,7 @@ class Incident:
         self._lay_flat = False
         self._timers, self._verdict = timers, verdict
         self._events: dict[Kind, int] = {}
+        self._dismissed = False
         self._elapsed_s = self._credit_s = self._risen_s = 0.0
         self._seen_down_s = self._seen_flat_s = 0.0
         self._may_be_shadow = history.may_end_in_shadow
@@ -96,6 +97,9 @@ class Incident:
             self._verdict.hear(time_s, history.reading)
         # By the very last sighting, which `latest` may have left out as a shadow.
         self._flopped = self._drop is not None and flopped(self._drop, history.latest.body)
+
+    def dismiss(self, event: int) -> None:
+        self._dismissed |= event in self._events.values()
 
     def see(self, history: History, step_s: float) -> None:
         moment = self.latest = history.latest
@@ -137,6 +141,7 @@ class Incident:
     def miss(self, time_s: float, step_s: float, zones: ZoneMap) -> None:
         """Losing sight of someone ends nothing, unless they were on their way out."""
         body = self.latest.body
+        self.is_over |= self._dismissed and time_s - body.time_s >= DISMISSED_AFTER_S
         still_down = self.latest is self.place or self._is_as_low(self.latest)
         if self._may_be_shadow and not self._had_skeleton and not self.is_raised:
             self.is_over |= time_s - body.time_s >= FADED_S

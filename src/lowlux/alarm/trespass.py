@@ -63,6 +63,12 @@ class TrespassWatch:
             elif not stay.event and stay.track in counted and self._has_dwelt(stay, time_s):
                 stay.event = ledger.open(_event(stay, zones))
 
+    def keep_only(self, zones: Set[str], ledger: Ledger) -> None:
+        for stay in self._stays:
+            if stay.event and stay.zone not in zones:
+                ledger.close(stay.event, stay.inside.time_s)
+        self._stays = [stay for stay in self._stays if stay.zone in zones]
+
     def _enter(self, zone: str, track: Track, body: Body) -> None:
         for stay in self._stays:
             if stay.zone == zone and _is_continued_by(stay, track, body):

@@ -1,6 +1,6 @@
 """All of one camera's alarms: tracks in, events out."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from lowlux.action.reading import ActionReader, Reading, Recognise
@@ -14,10 +14,10 @@ from lowlux.alarm.ledger import Ledger
 from lowlux.alarm.trespass import TrespassWatch
 from lowlux.alarm.verdict import needed_odds
 from lowlux.alarm.zones import ZoneMap
-from lowlux.config.schema import Camera
-from lowlux.core.event import Event
+from lowlux.config.schema import Camera, Zone
+from lowlux.core.event import Cause, Event
 from lowlux.core.track import Track
-from lowlux.health.fault import Fault
+from lowlux.health.fault import NO_FRAMES, Fault
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +31,7 @@ class Step:
         actions: What the recogniser takes each one to be doing, by track id.
         changes: The events that were raised (`end_s` is None) or ended just now.
         open_events: All that are raised and not over.
+        fault: Why nothing can be seen just now, though it may not have lasted long enough to raise.
     """
 
     time_s: float
@@ -40,6 +41,7 @@ class Step:
     actions: dict[int, str]
     changes: tuple[Event, ...]
     open_events: tuple[Event, ...]
+    fault: Fault | None
 
 
 class Watch:
@@ -48,6 +50,7 @@ class Watch:
         self._reader = ActionReader(recognise) if recognise else None
         self._readings: dict[int, Reading] = {}
         self._actions = ActionWatch(camera.action_events, camera.timers.action_s)
+        self._in_force: Mapping[str, Zone] = camera.zones
         self._zones: ZoneMap | None = None
         self._ledger = Ledger()
         self._ignored = Ignored()
@@ -80,7 +83,7 @@ class Watch:
         fault: Fault | None = None,
     ) -> Step:
         if self._zones is None or self._zones.picture != picture:
-            self._zones = ZoneMap(self._camera.zones, picture)
+            self._zones = ZoneMap(self._in_force, picture)
         zones, ledger = self._zones, self._ledger
         step_s, self._frame_s = min(time_s - self._frame_s, MAX_STEP_S), time_s
         bodies = {t.id: measure(t, picture) for t in tracks if t.last_seen_s == time_s}
@@ -99,20 +102,31 @@ class Watch:
         acting = {id: body for id, body in bodies.items() if id in counted}
         self._actions.update(time_s, self._readings, acting, zones, ledger)
         self._blind.update(time_s, fault, ledger)
-        return self._step(time_s, tracks, counted)
+        return self._step(time_s, tracks, counted, fault)
 
-    def tick(self, time_s: float) -> Step:
+    def tick(self, time_s: float, cause: Cause = "offline", words: str = NO_FRAMES) -> Step:
         """No frame has come. Other events stay as they are."""
+        fault = None
         if time_s - self._frame_s > MAX_STEP_S:
-            fault = Fault("offline", "offline: no frames have come", self._frame_s)
+            fault = Fault(cause, f"{cause}: {words}", self._frame_s)
             self._blind.update(time_s, fault, self._ledger)
-        return self._step(time_s, (), set())
+        return self._step(time_s, (), set(), fault)
 
-    def _step(self, time_s: float, everyone: Sequence[Track], counted: Set[int]) -> Step:
+    def rezone(self, zones: Mapping[str, Zone]) -> None:
+        self._in_force, self._zones = zones, None
+        restricted = {name for name, zone in zones.items() if zone.kind == "restricted"}
+        self._trespass.keep_only(restricted, self._ledger)
+
+    def dismiss(self, event: int) -> None:
+        self._floor.dismiss(event)
+
+    def _step(
+        self, time_s: float, everyone: Sequence[Track], counted: Set[int], fault: Fault | None
+    ) -> Step:
         tracks = tuple(track for track in everyone if track.id in counted)
         others = tuple(track for track in everyone if track.id not in counted)
         moments = {track.id: self._cast.histories[track.id].latest for track in tracks}
         postures = {id: "down" if m.overruled else str(m.posture) for id, m in moments.items()}
         actions = {id: self._readings[id].action for id in postures if id in self._readings}
         changes, open_events = self._ledger.take_changes(), self._ledger.open_events
-        return Step(time_s, tracks, others, postures, actions, changes, open_events)
+        return Step(time_s, tracks, others, postures, actions, changes, open_events, fault)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from lowlux.core.event import Cause
 
+NO_FRAMES = "no frames have come"
+
 
 @dataclass(frozen=True)
 class Fault:

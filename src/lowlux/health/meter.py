@@ -15,6 +15,9 @@ class Meter:
         self._checked_s = -EVERY_S
         self._fault: Fault | None = None
 
+    def accept_view(self, *, has_zones: bool) -> None:
+        self._framing = Framing(has_zones=has_zones)
+
     def update(self, frame: Frame) -> Fault | None:
         if fault := self._signal.update(frame):
             # Such pictures repeat without being frozen, and show no view to compare.

@@ -5,7 +5,7 @@ import threading
 from collections import OrderedDict
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -16,8 +16,6 @@ sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
 
 import openvino as ov  # noqa: E402
 from openvino.preprocess import PrePostProcessor  # noqa: E402
-
-MAX_SHAPES = 4  # compiled at once, per network; one camera needs three
 
 # The binding sets up its NumPy types on first use, and deadlocks if two threads do so at once.
 ov.Tensor(ov.Type.u8, [1]).data  # noqa: B018
@@ -59,6 +57,8 @@ class _Compiled:
 class Network:
     """A graph that takes RGB bytes. It is compiled per input size, as fixed shapes run faster."""
 
+    most_shapes: ClassVar[int] = 4  # compiled at once, per network; one camera needs three
+
     def __init__(
         self,
         graph: Any,
@@ -88,7 +88,7 @@ class Network:
 
     def _for_shape(self, shape: tuple[int, ...]) -> _Compiled:
         if shape not in self._compiled:
-            if len(self._compiled) == MAX_SHAPES:
+            if len(self._compiled) >= self.most_shapes:
                 self._compiled.popitem(last=False)
             self._compiled[shape] = _Compiled(self._compile(shape))
         self._compiled.move_to_end(shape)

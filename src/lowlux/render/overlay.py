@@ -75,7 +75,7 @@ def annotate(frame: Frame, step: Step, zones: Mapping[str, Zone]) -> Frame:
     events = sorted(step.open_events, key=lambda event: list(EVENT_COLOURS).index(event.kind))
     for track in step.tracks:
         alarm = next((event for event in events if event.track == track.id), None)
-        if alarm or track.keypoints is not None:
+        if alarm or track.last_seen_s == step.time_s:
             _draw_person(canvas, frame, track, _state(track, step), alarm)
     top = 0.0
     for event in events[:MAX_BANNERS]:
@@ -88,7 +88,7 @@ def annotate(frame: Frame, step: Step, zones: Mapping[str, Zone]) -> Frame:
 
 
 def _state(track: Track, step: Step) -> str:
-    posture = "out of sight" if track.keypoints is None else step.postures[track.id]
+    posture = step.postures[track.id] if track.last_seen_s == step.time_s else "out of sight"
     action = step.actions.get(track.id, NONE)
     return posture if action == NONE else f"{posture}: {action}"
 
