@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from lowlux.cli import analyze, classify, demo, doctor, enhance, evaluate, models, pose, train
+from lowlux.cli import (
+    analyze,
+    classify,
+    demo,
+    doctor,
+    enhance,
+    evaluate,
+    models,
+    pose,
+    train,
+    watch,
+)
 from lowlux.cli.output import complain, say, show_notices
 from lowlux.core.errors import ConfigError, LowluxError
 
@@ -15,6 +26,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     demo.demo,
     analyze.analyze,
+    watch.watch,
     classify.classify,
     pose.pose,
     enhance.enhance,
@@ -24,6 +36,8 @@ for command in (
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(train.app, name="train")
 app.add_typer(models.app, name="models")
+app.add_typer(watch.users, name="users")
+app.add_typer(watch.tokens, name="tokens")
 
 
 def _print_version(asked: bool) -> None:

@@ -1,5 +1,10 @@
 """`lowlux demo`."""
 
+import os
+import sys
+import tempfile
+import threading
+import webbrowser
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +19,10 @@ def demo(
     out: Annotated[
         Path, typer.Option(metavar="FILE", dir_okay=False, help="For the annotated video.")
     ] = Path("lowlux-demo.mp4"),
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Play it as a live camera, and open the console.")
+    ] = False,
+    port: Annotated[int, typer.Option(min=1, max=65_535, help="The console's port.")] = 8750,
     pose: options.Pose = None,
     as_json: options.Json = False,
 ) -> None:
@@ -21,6 +30,9 @@ def demo(
     from lowlux.analysis import Analyzer
     from lowlux.demo.scene import CAMERA, demo_frames
 
+    if serve:
+        _serve(port, pose)
+        return
     with Analyzer(pose) as analyzer:
         tell(
             "This scene is drawn, not filmed: a figure walks into a restricted zone, and later "
@@ -31,3 +43,16 @@ def demo(
             if not report("demo", events, as_json):
                 raise typer.Exit(1)
     tell(f"The annotated video is {out.resolve()}")
+
+
+def _serve(port: int, pose: str | None) -> None:
+    from lowlux.demo.site import write_site
+    from lowlux.service.running import watch
+
+    def open_browser(address: str) -> None:
+        if os.environ.get("DISPLAY") or sys.platform != "linux":  # or a text browser would block
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    tell("This scene is drawn, not filmed. Nothing is kept once you stop it with Ctrl-C.")
+    with tempfile.TemporaryDirectory(prefix="lowlux-demo-") as folder:
+        watch(write_site(Path(folder), port), pose, open_browser)

@@ -2,19 +2,19 @@
 
 import os
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from lowlux.cli import options
-from lowlux.cli.output import out, say
-from lowlux.core.errors import LowluxError
+from lowlux.cli.output import Finding, out, say
+from lowlux.core.errors import ConfigError, LowluxError
 
-Finding = tuple[Literal["ok", "note", "FAIL"], str]
 STYLES = {"ok": "green", "note": "yellow", "FAIL": "bold red"}
 
 
@@ -24,14 +24,12 @@ def doctor(
     ] = None,
     pose: options.Pose = None,
 ) -> None:
-    """Say what is wrong with this set-up. Downloads nothing."""
-    checks: dict[str, Callable[[], Finding]] = {"runtime": _runtime, "video": _codecs}
-    checks |= {model: partial(_model, model) for model in ([pose] if pose else options.PoseModel)}
-    checks["offline"] = partial(_offline, pose)
-    if config:
-        checks["config"] = partial(_config, config)
+    """Say what is wrong with this set-up. Downloads nothing.
+
+    If the config's cameras have addresses, it tries each, and sends each destination a test.
+    """
     failed = False
-    for name, check in checks.items():
+    for name, check in _checks(config, pose):
         try:
             verdict, words = check()
         except (LowluxError, ImportError, OSError, RuntimeError) as error:
@@ -40,6 +38,28 @@ def doctor(
         say(f"{name:10} {words}")
         failed |= verdict == "FAIL"
     raise typer.Exit(1 if failed else 0)
+
+
+def _checks(
+    config: Path | None, pose: options.PoseModel | None
+) -> Iterator[tuple[str, Callable[[], Finding]]]:
+    yield from {"runtime": _runtime, "video": _codecs}.items()
+    for model in [pose] if pose else options.PoseModel:
+        yield model, partial(_model, model)
+    yield "offline", partial(_offline, pose)
+    if config:
+        yield "config", partial(_config, config)
+        with suppress(ConfigError):  # that check has named it
+            if _is_live(config):
+                from lowlux.cli.doctor_site import site_checks
+
+                yield from site_checks(config, pose)
+
+
+def _is_live(config: Path) -> bool:
+    from lowlux.config.loading import load_config
+
+    return any(camera.url for camera in load_config(config).cameras.values())
 
 
 def _runtime() -> Finding:
@@ -84,9 +104,10 @@ def _offline(pose: options.PoseModel | None) -> Finding:
 
 def _config(path: Path) -> Finding:
     from lowlux.action.recogniser import Recogniser, Recognisers
-    from lowlux.config.loading import load_config
+    from lowlux.config.loading import load_config, load_live_config
 
-    cameras, shipped = load_config(path).cameras, Recogniser()
+    site = load_live_config(path) if _is_live(path) else load_config(path)
+    cameras, shipped = site.cameras, Recogniser()
     for camera in cameras.values():
         own = Recogniser(camera.action_model) if camera.action_model else None
         Recognisers(shipped, own).check_known(camera.action_events)

@@ -5,9 +5,12 @@ import logging
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Literal
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+Finding = tuple[Literal["ok", "note", "FAIL"], str]  # a line of `lowlux doctor`
 
 # File and zone names are the user's text: never markup, emoji codes or escape sequences.
 out = Console(markup=False, highlight=False, emoji=False)

@@ -14,6 +14,7 @@ from lowlux.demo.room import KEEP_OUT, draw_room, night_light
 FPS = 10
 DURATION_S = 12
 FALL_START_S, FALL_TAKES_S = 8.0, 0.8
+RISE_START_S, RISE_TAKES_S, BACK_S = 17.0, 2.5, 26  # for a scene that is played in a loop
 STEPS_PER_SECOND = 1.8
 SENSOR_NOISE = 2.5  # grey levels
 
@@ -27,6 +28,9 @@ ROUTE = np.array(
         (5.0, -1.4, 4.9, 0.7, 1),
         (7.0, 0.1, 4.3, 0.5, 1),
         (7.4, 0.2, 4.2, 0.1, 0),
+        (21.5, 0.2, 4.2, 0.1, 0),
+        (22.0, 0.2, 4.2, 1.0, 1),
+        (25.8, 1.2, 5.9, 2.0, 1),
     ]
 )
 
@@ -43,16 +47,19 @@ CAMERA = Camera(
 def stance_at(time_s: float) -> Stance:
     x, z, heading, walking = (float(np.interp(time_s, ROUTE[:, 0], c)) for c in ROUTE.T[1:])
     falling = min(max(time_s - FALL_START_S, 0) / FALL_TAKES_S, 1)
+    falling *= min(max(1 - (time_s - RISE_START_S) / RISE_TAKES_S, 0), 1)
     return Stance(x, z, heading, walking * np.sin(np.pi * STEPS_PER_SECOND * time_s), falling**2)
 
 
-def demo_frames(progress: Callable[[float, float], None] | None = None) -> Iterator[Frame]:
+def demo_frames(
+    progress: Callable[[float, float], None] | None = None, duration_s: int = DURATION_S
+) -> Iterator[Frame]:
     room, light, noise = draw_room(), night_light(), np.random.default_rng(0)
-    for tick in range(DURATION_S * FPS):
+    for tick in range(duration_s * FPS):
         picture = room.copy()
         draw_figure(picture, stance_at(tick / FPS))
         lit = cv2.GaussianBlur(picture, (0, 0), 0.7) * light
         lit += SENSOR_NOISE * noise.standard_normal((HEIGHT, WIDTH, 1), np.float32)
         if progress:
-            progress(tick / FPS, DURATION_S)
+            progress(tick / FPS, duration_s)
         yield Frame(tick / FPS, lit.clip(0, 255).astype(np.uint8))

@@ -1,0 +1,87 @@
+"""`lowlux doctor` on a live site: its cameras, its destinations, and whether it fits."""
+
+import itertools
+import os
+import ssl
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from lowlux.analysis import Analyzer
+from lowlux.cli.output import Finding
+from lowlux.config.loading import load_live_config
+from lowlux.config.site import Site, Web
+from lowlux.demo.scene import demo_frames
+from lowlux.models.folder import unusable_files
+from lowlux.service import checks
+from lowlux.service.cameras.turns import LEAST_FPS_WITH_PERSON
+from lowlux.service.delivery.webhook import Endpoint
+from lowlux.service.logs import mute_libraries
+from lowlux.video.timing import ANALYSIS_FPS
+
+LEAST_CAMERA_FPS = 4.5
+BUSY_FRAMES = (45, 110)  # of the demo scene: a walk and a fall
+
+
+def site_checks(config: Path, pose: str | None) -> Iterator[tuple[str, Callable[[], Finding]]]:
+    """They are to be run in order."""
+    mute_libraries()
+    site, glimpses = load_live_config(config), list[checks.Glimpse]()
+    for name in site.cameras:
+        yield f"camera {name}", partial(_camera, site, name, config.parent, glimpses)
+    for name in site.notify.routes:
+        yield name, partial(_destination, site, name)
+    if site.web.certificate:
+        yield "console", partial(_certificate, site.web)
+    yield "routes", partial(_routes, site)
+    yield "capacity", partial(_capacity, site, pose or site.pose, glimpses)
+
+
+def _camera(site: Site, name: str, folder: Path, glimpses: list[checks.Glimpse]) -> Finding:
+    glimpses.append(seen := checks.try_camera(site.cameras[name], folder))
+    words = f"{seen.size[0]}x{seen.size[1]} at {seen.fps:.0f} frames a second"
+    if seen.fault:
+        return "note", f"{words}; {seen.fault}"
+    if seen.fps < LEAST_CAMERA_FPS:
+        return "note", f"{words}; falls need 5, and 10 is best"
+    return "ok", words
+
+
+def _destination(site: Site, name: str) -> Finding:
+    checks.try_destination(name, site)
+    return "ok", "it took a test message"
+
+
+def _certificate(web: Web) -> Finding:
+    ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(str(web.certificate), web.key)
+    return "ok", "its certificate and key belong together"
+
+
+def _routes(site: Site) -> Finding:
+    routes = site.notify.routes.values()
+    for kind in ("fall", "person_down", "camera_blind"):
+        if unheard := [c for c in site.cameras if not any(r.wants(kind, c) for r in routes)]:
+            return "note", f"no destination is told of {kind} at {', '.join(unheard)}"
+    if site.notify.heartbeat is None:
+        return "note", "without a heartbeat, nobody is told if this machine stops"
+    Endpoint(site.notify.heartbeat.get_secret_value())  # not called: that would say all is well
+    return "ok", "falls and blind cameras reach someone, and there is a heartbeat"
+
+
+def _capacity(site: Site, pose: str | None, glimpses: list[checks.Glimpse]) -> Finding:
+    models = [pose] if pose else ["yolo", "blazepose"]
+    if (model := next((name for name in models if not unusable_files(name)), None)) is None:
+        return "note", "not measured; run `lowlux models fetch` first"
+    size = max((glimpse.size for glimpse in glimpses), default=(640, 360))
+    with Analyzer(model) as analyzer:
+        fps = checks.frames_a_second(analyzer, itertools.islice(demo_frames(), *BUSY_FRAMES), size)
+    fps *= max(1 - sum(glimpse.decoding for glimpse in glimpses) / (os.cpu_count() or 1), 0)
+    each = fps / len(site.cameras)
+    words = (
+        f"with {model} and someone in view of every camera, each gets "
+        f"{min(each, ANALYSIS_FPS):.1f} frames a second; "
+        f"this machine has time for {int(fps / ANALYSIS_FPS)} at the full rate"
+    )
+    if each < LEAST_FPS_WITH_PERSON:
+        return "FAIL", f"{words}; use fewer cameras, or their sub-streams"
+    return "ok" if each >= ANALYSIS_FPS else "note", words

@@ -1,0 +1,1 @@
+"""`lowlux watch`: cameras in, alarms out, and a console."""

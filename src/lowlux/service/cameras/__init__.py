@@ -1,0 +1,1 @@
+"""From each live camera to its pipeline."""

@@ -1,0 +1,1 @@
+"""From the outbox to webhooks, MQTT and people."""

@@ -1,0 +1,82 @@
+"""The site as retained MQTT states, and MQTT commands as an operator's."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+
+from lowlux.service.alarm import Alarm
+from lowlux.service.delivery.broker import Broker
+from lowlux.service.delivery.topics import KINDS
+from lowlux.service.desk.controls import Controls
+from lowlux.service.desk.desk import Desk
+
+log = logging.getLogger(__name__)
+
+OPERATOR = "mqtt"
+SWITCH = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
+
+
+def _on(value: bool) -> str:
+    return "ON" if value else "OFF"
+
+
+class Bridge:
+    """`health` gives each camera's state in a word."""
+
+    def __init__(
+        self,
+        broker: Broker,
+        desk: Desk,
+        controls: Controls,
+        health: Callable[[], Mapping[str, str]],
+    ) -> None:
+        self._broker, self._desk, self._controls, self._health = broker, desk, controls, health
+        self._topics, self._settings = broker.topics, broker.settings
+        self._cameras = [n for n in controls.zones if n in (broker.settings.cameras or [n])]
+        self._shown: dict[str, str] = {}
+        self._known: set[str] = set()
+        broker.on_command = self._obey
+
+    def refresh(self) -> None:
+        topics, settings, health = self._topics, self._settings, self._health()
+        # A quiet alarm must not set off anyone's automation.
+        loud = [a for a in self._desk.alarms.open() if not a.quiet and settings.wants(a.kind)]
+        waiting = self._desk.alarms.unacknowledged_by_camera()
+        self._blink(loud)
+        shown = dict(topics.site_discovery() if settings.discovery else ())
+        shown[topics.site("service_fault")] = _on(any(a.kind == "service_fault" for a in loud))
+        for camera in self._cameras:
+            armed = self._controls.armed(camera)
+            if settings.discovery:
+                shown |= topics.camera_discovery(camera, armed, pictures=settings.pictures)
+            raised = {alarm.kind for alarm in loud if camera in alarm.cameras}
+            shown |= {topics.camera(camera, kind): _on(kind in raised) for kind in KINDS}
+            shown |= {topics.armed(camera, zone): _on(armed[zone]) for zone in armed}
+            shown[topics.camera(camera, "health")] = health[camera]
+            shown[topics.camera(camera, "unacknowledged")] = str(waiting.get(camera, 0))
+        self._shown = shown | {topics.site("status"): "online"}
+        self._broker.show(self._shown)
+
+    def _blink(self, loud: Sequence[Alarm]) -> None:
+        """A sensor that an old alarm keeps on goes off first, so that a new one triggers too."""
+        new = [alarm for alarm in loud if alarm.id not in self._known]
+        self._known = {alarm.id for alarm in loud}
+        sensors = {self._topics.camera(c, alarm.kind) for alarm in new for c in alarm.cameras}
+        if sensors := sensors & self._shown.keys():
+            self._broker.show(self._shown | dict.fromkeys(sensors, "OFF"))
+
+    def _obey(self, topic: str, text: str) -> None:
+        topics, desk = self._topics, self._desk
+        # Only what this broker is told of.
+        waiting = [
+            a for a in desk.alarms.unacknowledged() if self._settings.wants(a.kind, *a.cameras)
+        ]
+        if topic == topics.site("acknowledge"):
+            desk.acknowledge((a.id for a in waiting if text.lower() in ("all", a.id)), OPERATOR)
+        for camera in self._cameras:
+            if topic == topics.camera(camera, "acknowledge"):
+                desk.acknowledge([a.id for a in waiting if camera in a.cameras], OPERATOR)
+            for zone in self._controls.armed(camera):
+                if topic == f"{topics.armed(camera, zone)}/set" and text.lower() in SWITCH:
+                    self._controls.arm(camera, zone, SWITCH[text.lower()])
+                    log.info("%s: %s was switched %s over MQTT", camera, zone, text.lower())
+                    desk.changed()

@@ -1,0 +1,34 @@
+"""From the config's routes to the things that send."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from lowlux.config import site
+from lowlux.core.errors import ConfigError
+from lowlux.service.delivery.broker import Broker
+from lowlux.service.delivery.destination import Destination
+from lowlux.service.delivery.people import People
+from lowlux.service.delivery.webhook import Webhook
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Says which part of the config an error is about."""
+    try:
+        yield
+    except ConfigError as error:
+        raise ConfigError(f"{place}: {error}") from None
+
+
+def destination_of(name: str, settings: site.Site, webhook_secret: str) -> Destination:
+    """`webhook_secret` signs for a webhook that has none of its own."""
+    with naming(name):
+        match settings.notify.routes[name]:
+            case site.Webhook(url=url, secret=secret):
+                key = secret.get_secret_value() if secret else webhook_secret
+                return Webhook(url.get_secret_value(), key)
+            case site.Messenger(url=url):
+                return People(url.get_secret_value(), settings.local_time)
+            case route:
+                assert isinstance(route, site.Broker)
+                return Broker(route)

@@ -1,0 +1,44 @@
+"""From a config file to a service that runs until it is told to stop."""
+
+import logging
+import signal
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from lowlux.config.loading import load_live_config
+from lowlux.service.folder import admit_first_user, locked
+from lowlux.service.logs import log_to_stderr
+from lowlux.service.models import site_analyzer
+from lowlux.service.service import Service
+from lowlux.service.store.database import Database
+from lowlux.service.web.server import console_address, listening, serving
+
+log = logging.getLogger(__name__)
+
+
+def watch(config: Path, pose: str | None, ready: Callable[[str], object] | None = None) -> None:
+    """Returns after SIGTERM or Ctrl-C. `ready` gets the console's address."""
+    site = load_live_config(config)
+    log_to_stderr(site)
+    signals: list[int] = []  # a handler must take no lock, so it sets no Event
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda number, _: signals.append(number))
+    with ExitStack() as stack:
+        stack.callback(locked(site.data_dir).release)
+        listener = stack.enter_context(listening(site.web))
+        database = stack.enter_context(closing(Database(site.data_dir)))
+        analyzer = stack.enter_context(site_analyzer(site, database, pose))
+        service = Service(config, site, database, analyzer)
+        admit_first_user(site.data_dir, service.access)
+        with serving(service, listener), service.running():
+            address = console_address(site.web)
+            log.info("Watching with %s. The console is at %s", analyzer.pose, address)
+            if not site.notify.routes:
+                log.warning("Nobody is notified: alarms show in the console only.")
+            if ready:
+                ready(address)
+            while not signals:
+                time.sleep(0.1)
+    log.info("Stopped.")

@@ -1,0 +1,145 @@
+"""Puts a site's parts together, starts their threads and stops them."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from lowlux.analysis import Analyzer
+from lowlux.config.saving import save_zones
+from lowlux.config.schema import Zone
+from lowlux.config.site import Site
+from lowlux.service.access import Access
+from lowlux.service.cameras.feed import Feed
+from lowlux.service.cameras.recorder import Recorder
+from lowlux.service.cameras.turns import Turns
+from lowlux.service.cameras.watcher import Watcher
+from lowlux.service.delivery.bridge import Bridge
+from lowlux.service.delivery.broker import Broker
+from lowlux.service.delivery.courier import Courier
+from lowlux.service.delivery.destinations import destination_of, naming
+from lowlux.service.delivery.webhook import Endpoint
+from lowlux.service.desk.controls import Controls
+from lowlux.service.desk.desk import Desk
+from lowlux.service.desk.linker import Linker
+from lowlux.service.folder import webhook_secret
+from lowlux.service.loop import Loop
+from lowlux.service.store.database import Database
+from lowlux.service.store.media import Media
+from lowlux.service.store.outbox import Outbox
+from lowlux.service.upkeep import Heartbeat, Upkeep
+from lowlux.video.address import address_of
+
+TICK_S, HOUSEKEEPING_S = 0.25, 2.0
+STOP_S = 4.0
+
+
+class Service:
+    """Nothing connects until it is `running`. A wrong address is a `ConfigError` before that."""
+
+    def __init__(self, config: Path, site: Site, database: Database, analyzer: Analyzer) -> None:
+        self.site, self.pose, self.database, self._config = site, analyzer.pose, database, config
+        self.access, self.media, self.outbox = (
+            Access(database),
+            Media(site.data_dir),
+            Outbox(database),
+        )
+        self.controls = Controls(site, database)
+        self.desk = Desk(site.notify, database, self.controls)
+        self.linker = Linker(site.cameras, self.desk)
+        self.stop, self._saving = threading.Event(), threading.Lock()
+        self._encoder = ThreadPoolExecutor(1, "clips")
+        turns = Turns(os.cpu_count() or 1)
+        self.watchers = {name: self._watcher(name, analyzer, turns) for name in site.cameras}
+        self.couriers = {name: self._courier(name) for name in site.notify.routes}
+        self.upkeep = Upkeep(
+            site, self.desk, database, self.media, self.watchers.values(), self.couriers
+        )
+        self._loops = [
+            Loop("the desk", self._tick, self.stop, TICK_S),
+            Loop("housekeeping", self.upkeep.keep_house, self.stop, HOUSEKEEPING_S),
+            *(Loop(f"{n} (feed)", w.feed.connect, self.stop) for n, w in self.watchers.items()),
+            *(Loop(f"{n} (analysis)", w.step, self.stop) for n, w in self.watchers.items()),
+            *(Loop(name, courier.step, self.stop) for name, courier in self.couriers.items()),
+        ]
+        if url := site.notify.heartbeat:
+            with naming("heartbeat"):
+                endpoint = Endpoint(url.get_secret_value())
+            heartbeat = Heartbeat(endpoint, site.notify.heartbeat_s, self.upkeep)
+            self._loops.append(Loop("the heartbeat", heartbeat.step, self.stop, TICK_S))
+        self._arm()
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Open alarms stay open at the end, and unsent messages stay in the outbox."""
+        with ExitStack() as ending:
+            for courier in self.couriers.values():
+                if isinstance(broker := courier.destination, Broker):
+                    bridge = Bridge(broker, self.desk, self.controls, self._states)
+                    self._loops.append(Loop("MQTT states", bridge.refresh, self.stop, TICK_S))
+                    broker.on_connect = courier.wake.set
+                    broker.start()
+                    ending.callback(broker.stop)
+            ending.callback(self._wind_down)
+            for loop in self._loops:
+                loop.start()
+            yield
+
+    def snapshot(self, id: str) -> bytes | None:
+        return self.media.snapshot(id) if self.may_show(id) else None
+
+    def may_show(self, id: str) -> bool:
+        """Not those that a camera took before it was made private, or renamed, and so may be."""
+        if (alarm := self.desk.alarms.get(id)) is None:
+            return False
+        camera = self.site.cameras.get(alarm.camera or "")
+        return bool(alarm.private or (camera and not camera.privacy))
+
+    def redraw(self, camera: str, zones: Mapping[str, Zone]) -> None:
+        """In force only if they could be saved, so that a restart changes nothing."""
+        with self._saving:
+            save_zones(self._config, camera, self.controls.zones[camera], zones)
+            self.controls.rezone(camera, zones)
+            self.watchers[camera].redrawn = bool(zones)
+        self.desk.changed()
+
+    def _watcher(self, name: str, analyzer: Analyzer, turns: Turns) -> Watcher:
+        camera = self.site.cameras[name]
+        with naming(f"camera {name}"):
+            feed = Feed(name, address_of(camera, self._config.parent), camera, self.stop)
+            recorder = Recorder(self.media, self._encoder)
+            return Watcher(name, camera, feed, analyzer.driver, turns, self.linker, recorder)
+
+    def _courier(self, name: str) -> Courier:
+        destination = destination_of(name, self.site, webhook_secret(self.site.data_dir))
+        snapshot = self.snapshot if self.site.notify.routes[name].pictures else None
+        courier = Courier(name, destination, self.outbox, snapshot)
+        self.desk.listeners.append(courier.wake.set)
+        return courier
+
+    def _states(self) -> dict[str, str]:
+        return {name: watcher.health().state for name, watcher in self.watchers.items()}
+
+    def _arm(self) -> None:
+        for name, watcher in self.watchers.items():
+            watcher.zones = self.controls.in_force(name)
+
+    def _tick(self) -> None:
+        self.desk.tick()
+        self.linker.tick(time.time())
+        self._arm()
+        self.upkeep.check()
+
+    def _wind_down(self) -> None:
+        self.stop.set()
+        self.desk.changed()
+        deadline = time.monotonic() + STOP_S
+        for loop in self._loops:
+            loop.join(max(deadline - time.monotonic(), 0))
+        for watcher in self.watchers.values():
+            watcher.recorder.write_clips(math.inf)
+        self._encoder.shutdown()
