@@ -11,7 +11,8 @@ demo: .venv/runtime
 test install-check: export LOWLUX_MODELS = $(CURDIR)/.models
 
 test: .venv/dev .models/ready
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile --ignore tests/live
+	$(BIN)/pytest tests/live  # alone, since they run in real time
 
 lint: .venv/dev
 	$(BIN)/ruff check

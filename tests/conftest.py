@@ -14,6 +14,8 @@ settings.load_profile("seeded")
 
 
 def pytest_sessionfinish(session):
+    if hasattr(session.config, "workerinput"):
+        return
     skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
     if skipped and os.environ.get("LOWLUX_NO_SKIPS"):
         print("\nLOWLUX_NO_SKIPS is set, and tests were skipped")
