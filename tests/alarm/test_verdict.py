@@ -147,6 +147,13 @@ def test_nobody_falls_while_walking_or_by_sinking_in_an_exit():
     assert "fall" in kinds(Stage(recognise=after_a_descent(4)).run(40, descends))
 
 
+@pytest.mark.parametrize(("odds", "raised"), [(1.5, []), (4, ["fall"])])
+def test_of_someone_who_left_by_the_side_the_recogniser_alone_must_be_surer(odds, raised):
+    leaves = actor((0, "stand", 700), (3, "stand", 1000), unseen=[(3, FOR_EVER)])
+    stage = Stage(recognise=scripted((3.6, odds)))
+    assert kinds(stage.run(10, leaves)) == raised
+
+
 def test_flopping_onto_a_sofa_is_not_for_the_recogniser_alone_to_call_a_fall():
     flops = actor((0, "stand"), (2, "stand"), (3, "chair"), (5, "lie", 500, 450))
     assert Stage().run(15, flops) == Stage(recognise=scripted((4.6, 4))).run(15, flops) == []

@@ -66,7 +66,9 @@ class Incident:
         self._elapsed_s = self._credit_s = self._risen_s = 0.0
         self._seen_down_s = self._seen_flat_s = 0.0
         self._may_be_shadow = history.may_end_in_shadow
-        self._had_skeleton = not moment.body.silhouette  # while down
+        # While down. Someone last seen upright may leave a shadow, whatever the recogniser says.
+        went_down = moment.on_floor or bool(drop and drop.strength)
+        self._had_skeleton = went_down and not moment.body.silhouette
         self._take(drop, moment.time_s)
 
     @property
@@ -88,6 +90,7 @@ class Incident:
         if not self.is_raised:
             self.place = self.latest = self._landing = landing
             self._credit_s = max(self._credit_s, 0)
+            self._had_skeleton |= not landing.body.silhouette
 
     def hear(self, time_s: float, history: History) -> None:
         """The recogniser's opinion, which it has for a while of someone unseen too."""
@@ -192,9 +195,9 @@ class Incident:
 
     @property
     def _looks_innocent(self) -> bool:
-        """On hands and knees, or on the way out under the camera, and never seen down otherwise."""
+        """On hands and knees, or on the way out of the picture, and never seen flat."""
         moment = self.latest
-        leaving = moment.body.cut_below and not moment.posture.is_down
+        leaving = (moment.body.cut_below or moment.body.cut_aside) and not moment.posture.is_down
         return (leaving or moment.posture is Posture.SPRAWLED) and not self._lay_flat
 
     @property
