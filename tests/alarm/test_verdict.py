@@ -149,7 +149,7 @@ def test_nobody_falls_while_walking_or_by_sinking_in_an_exit():
 
 @pytest.mark.parametrize(("odds", "raised"), [(1.5, []), (4, ["fall"])])
 def test_of_someone_who_left_by_the_side_the_recogniser_alone_must_be_surer(odds, raised):
-    leaves = actor((0, "stand", 700), (3, "stand", 1000), unseen=[(3, FOR_EVER)])
+    leaves = actor((0, "stand", 920), (3, "bend", 920), unseen=[(3, FOR_EVER)])
     stage = Stage(recognise=scripted((3.6, odds)))
     assert kinds(stage.run(10, leaves)) == raised
 
