@@ -3,16 +3,22 @@ BIN := .venv/bin
 # Provides the YOLO weights where Hugging Face cannot be reached. For tests and benchmarks only.
 TEST_MODELS := $(wildcard ../shared/tools/test-models.sh)
 
-.PHONY: demo test lint install-check
+.PHONY: demo test test-live test-rest lint install-check
 
 demo: .venv/runtime
 	$(BIN)/lowlux demo
 
-test install-check: export LOWLUX_MODELS = $(CURDIR)/.models
+test test-live test-rest install-check: export LOWLUX_MODELS = $(CURDIR)/.models
 
 test: .venv/dev .models/ready
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile --ignore tests/live
-	$(BIN)/pytest tests/live  # alone, since they run in real time
+	$(MAKE) --jobs 2 --keep-going --output-sync test-live test-rest
+
+test-live:
+	$(BIN)/pytest tests/live
+
+# The live tests run in real time, so these get only what those leave of the cores.
+test-rest:
+	OMP_NUM_THREADS=1 nice -n 19 $(BIN)/pytest --numprocesses auto --dist loadfile --ignore tests/live
 
 lint: .venv/dev
 	$(BIN)/ruff check
