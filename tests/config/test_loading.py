@@ -129,6 +129,7 @@ def test_actions_are_named_as_people_type_them(load, typed):
 @pytest.mark.parametrize(
     ("setting", "words"),
     [
+        ("action_model: ''", "should name a model folder"),
         ("sensitivity: 50", "less than or equal to 1"),
         ("action_events: [Fall]", "always raises its own event"),
         ("action_events: none", r"write \[\]"),

@@ -13,7 +13,7 @@ from pydantic import (
 )
 
 from lowlux.config.schedule import Schedule
-from lowlux.config.section import LocalPath, Name, Seconds, Section, listed, lower_case
+from lowlux.config.section import ModelFolder, Name, Seconds, Section, listed, lower_case
 from lowlux.core.actions import FALL, NONE, action_name
 from lowlux.core.light_steps import DEFAULT_STEPS, LightSteps, read_steps
 
@@ -115,7 +115,7 @@ class Camera(Section):
     silhouette: bool = True
     sensitivity: Annotated[float, Field(ge=0, le=1)] = 0.5
     recogniser: bool = True
-    action_model: LocalPath | None = None
+    action_model: ModelFolder | None = None
     action_events: Annotated[
         tuple[str, ...], BeforeValidator(listed), AfterValidator(_action_names)
     ] = ()

@@ -31,6 +31,13 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
     return Path((info.context or {}).get("folder", ""), expanded)
 
 
+def _names_a_folder(path: Path) -> Path:
+    if not path.name:
+        raise ValueError("should name a model folder")
+    return path
+
+
+ModelFolder = Annotated[Path, AfterValidator(_names_a_folder), AfterValidator(_beside_config)]
 LocalPath = Annotated[Path, AfterValidator(_beside_config)]
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
