@@ -93,21 +93,24 @@ def trial(job):
 def measure(quiet, lead_ins, hours, fall_count, model):
     rounds = round(hours * 3600 * FPS / sum(len(take.joints) for take in quiet) + 0.5)
     simulated = (take for take in simulated_takes(10**9, SEED, lead_ins) if take.kind == "fall")
-    takes = quiet * rounds + [next(simulated) for _ in range(fall_count)]
+    takes = quiet * rounds + [next(simulated) for _ in range(fall_count)] * 2
     # The rests that are added around a take give alarms time, but do not count as motion.
     jobs = [(n, with_rests(t), len(t.joints) / FPS, model) for n, t in enumerate(takes)]
     with get_context("spawn").Pool() as pool:
         results = list(zip(takes, pool.map(trial, jobs, chunksize=16), strict=True))
-    falls = [(take, raised) for take, (seen_s, raised) in results if take.kind == "fall" and seen_s]
+    both_views = zip(results[-2 * fall_count : -fall_count], results[-fall_count:], strict=True)
+    falls = [(t, raised, other) for (t, (seen_s, raised)), (_, (_, other)) in both_views if seen_s]
     others = [(take, *result) for take, result in results if take.kind != "fall"]
     hours = sum(seen_s for _, seen_s, _ in others) / 3600
-    views, scripts = Counter(t.kind for t, _, _ in others), Counter(t.source for t, _ in falls)
+    views, scripts = Counter(t.kind for t, _, _ in others), Counter(t.source for t, *_ in falls)
     figures = {}
     for setting in (RULES, *SENSITIVITIES):
         false = Counter(t.kind for t, _, raised in others for _ in range(raised[setting]))
-        caught = Counter(take.source for take, raised in falls if raised[setting])
+        caught = Counter(take.source for take, raised, _ in falls if raised[setting])
+        by_either = sum(bool(raised[setting] or other[setting]) for _, raised, other in falls)
         figures[setting] = {
             "caught": round(100 * caught.total() / len(falls), 1),
+            "caught_by_two_cameras": round(100 * by_either / len(falls), 1),
             "hours": round(hours, 1),
             "false": false.total(),
             "false_per_10_hours": round(10 * false.total() / hours, 1),

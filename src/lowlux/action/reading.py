@@ -8,7 +8,9 @@ from lowlux.action.trail import WINDOW_S, Trail, row_of
 from lowlux.core.arrays import Floats
 from lowlux.core.track import Track
 
-READ_EVERY_S = 0.19
+READ_EVERY_S, CALM_EVERY_S = 0.19, 0.39
+CALM_BELOW = 0.02  # the chance that they went down
+LEVEL_WITHIN = 0.25  # torsos
 UNSEEN_FOR_S = 3.0  # how someone vanished is evidence, until it leaves the window
 
 
@@ -37,11 +39,21 @@ class _Followed:
     sightings: deque[tuple[float, Floats]] = field(default_factory=deque)
     reading: Reading | None = None
     read_s: float = -READ_EVERY_S
+    read_top: float = 0.0
+
+    def is_calm(self, track: Track, time_s: float) -> bool:
+        """Nothing like a fall was seen last time, and they are in sight and as high as then."""
+        level = abs(track.box[1] - self.read_top) < LEVEL_WITHIN * track.torso
+        unsuspected = self.reading is not None and self.reading.went_down < CALM_BELOW
+        return unsuspected and track.last_seen_s == time_s and bool(level)
 
 
 class ActionReader:
-    def __init__(self, recognise: Recognise) -> None:
+    """Calm people are read less often, unless `every_action` counts and not only falls."""
+
+    def __init__(self, recognise: Recognise, *, every_action: bool) -> None:
         self._recognise = recognise
+        self._calm_every_s = READ_EVERY_S if every_action else CALM_EVERY_S
         self._people: dict[int, _Followed] = {}
 
     def update(
@@ -62,9 +74,11 @@ class ActionReader:
                 person.sightings.append((time_s, row_of(track, picture)))
                 while person.sightings[0][0] < time_s - WINDOW_S - READ_EVERY_S:
                     person.sightings.popleft()
+            every_s = self._calm_every_s if person.is_calm(track, time_s) else READ_EVERY_S
             if not track.confirmed or time_s - track.last_seen_s > UNSEEN_FOR_S:
                 person.reading = None
-            elif time_s - person.read_s >= READ_EVERY_S:
+            elif time_s - person.read_s >= every_s:
                 window = Trail.of(person.sightings).window(time_s)
                 person.reading, person.read_s = self._recognise(window), time_s
+                person.read_top = track.box[1]
         return {id: person.reading for id, person in self._people.items() if person.reading}

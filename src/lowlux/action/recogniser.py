@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.special import logsumexp, softmax
+from scipy.special import softmax
 
 from lowlux.action.reading import Reading
 from lowlux.action.trail import STEPS, WIDTH
@@ -55,7 +55,8 @@ class Recogniser:
 
 def fall_odds(logits: Floats, outputs: tuple[str, ...]) -> Floats:
     is_fall = np.array(outputs) == FALL
-    return np.asarray(logits[..., outputs.index(FALL)] - logsumexp(logits[..., ~is_fall], axis=-1))
+    otherwise = np.logaddexp.reduce(logits[..., ~is_fall], axis=-1)
+    return np.asarray(logits[..., outputs.index(FALL)] - otherwise)
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,8 @@ class Step:
 class Watch:
     def __init__(self, camera: Camera, recognise: Recognise | None = None) -> None:
         self._camera = camera
-        self._reader = ActionReader(recognise) if recognise else None
+        every_action = bool(camera.action_events)
+        self._reader = ActionReader(recognise, every_action=every_action) if recognise else None
         self._readings: dict[int, Reading] = {}
         self._actions = ActionWatch(camera.action_events, camera.timers.action_s)
         self._in_force: Mapping[str, Zone] = camera.zones

@@ -74,7 +74,7 @@ class Fitting:
     def run(
         self, draw: Draw, validate: Validate | None = None, prepare: Prepare | None = None
     ) -> Iterator[int]:
-        """Yields the steps done. Without `validate`, the last epoch is the best."""
+        """Yields the steps done."""
         self._resume()
         while not self._is_done:
             first = len(self.epochs) * self._schedule.steps
