@@ -1,7 +1,8 @@
-"""The live service against real servers on loopback: its delay, crashes, and a soak.
+"""The live service against real servers on loopback: its delay, crashes, a full disk, and a soak.
 
     PYTHONPATH=tests python benchmarks/live.py delay FALL.mp4 [--rounds 5]
     PYTHONPATH=tests python benchmarks/live.py crashes FALL.mp4 [--kills 20]
+    PYTHONPATH=tests python benchmarks/live.py disk FALL.mp4
     PYTHONPATH=tests python benchmarks/live.py soak FALL.mp4 [--minutes 60] [--plot soak.png]
 
 It needs what the live tests need. FALL.mp4 begins with someone standing and ends with them down.
@@ -10,11 +11,13 @@ It needs what the live tests need. FALL.mp4 begins with someone standing and end
 import argparse
 import itertools
 import json
+import shutil
+import sqlite3
 import statistics
 import sys
 import time
 from collections import Counter
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack, redirect_stdout, suppress
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -77,6 +80,41 @@ def delay(folder, fall, args):
 
 def crashes(folder, fall, args):
     return Counter(f"{e['camera']} {e['kind']}" for e in crash(folder, fall, args.kills))
+
+
+def disk(folder, fall, args):
+    """The data folder is a small file system that only the service sees. It needs Linux."""
+    mount = 'mv "$0" "$0.0"; mkdir "$0"; mount -t tmpfs -o size=450m none "$0"; cp -a "$0.0/." "$0"'
+    with ExitStack() as stack:
+        rtsp, mosquitto, hook, mqtt = servers(stack, folder)
+        camera = stack.enter_context(LiveCamera(rtsp, "hall", fall[0]))
+        site = Site(folder, {"cameras": {"hall": camera.settings}, "notify": to(hook, mosquitto)})
+        site.wrapper = "unshare", "-rm", "sh", "-ec", f'{mount}; exec "$@"', folder / "data"
+        stack.enter_context(site).wait_for_picture("hall")
+        data = Path(f"/proc/{site.process.pid}/root{folder}/data")
+        until((data / "reserve").exists)
+        with (data / "filler").open("wb", buffering=0) as filler:
+            camera.play(pictures := down_and_up(fall, 10, 3) * args.rounds)
+            while len(camera.sent_at) < len(pictures):  # it takes the reserve too, once freed
+                with suppress(OSError):
+                    while filler.write(bytes(2**16)):
+                        pass
+                time.sleep(0.01)
+        while_full = len(found(hook.events, kind="fall", state="raised"))
+        (data / "filler").unlink()
+        until(lambda: found(hook.events, cause="disk", state="ended"))
+        events = check_delivery(site, hook, mqtt)
+        for file in data.glob("lowlux.db*"):
+            shutil.copy(file, folder)
+    (stored,) = (
+        sqlite3.connect(folder / "lowlux.db").execute("SELECT count(*) FROM alarms").fetchone()
+    )
+    return {
+        "went to memory": "go out from memory" in "".join(site.log),
+        "falls delivered while full": while_full,
+        "events": len(events),
+        "on the disk afterwards": stored,
+    }
 
 
 def soak(folder, fall, args):
@@ -143,7 +181,7 @@ def plot(series, target):
 
 
 def main():
-    parts = {part.__name__: part for part in (delay, crashes, soak)}
+    parts = {part.__name__: part for part in (delay, crashes, disk, soak)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
     parser.add_argument("clip", type=Path)

@@ -23,6 +23,10 @@ def load(text, live=True):
     return parse_config(Path("site/site.yaml"), text, live=live)
 
 
+def test_an_empty_setting_after_an_address_is_not_taken_for_a_comma_in_it():
+    assert load("cameras: {küche: {url: a.mp4, zones: }}").camera().zones == {}
+
+
 def test_variables_come_from_the_environment_and_only_watching_needs_them(monkeypatch):
     text = "cameras:\n  hall:\n    url: rtsp://h/$${KEPT}\n    password: ${SECRET}\n"
     assert load(text, live=False).camera().password

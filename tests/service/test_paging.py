@@ -111,6 +111,28 @@ def test_a_removed_destination_leaves_no_messages_behind(office, tmp_path):
     assert Office(tmp_path, notify={"webhooks": NOTIFY["webhooks"]}).outbox.waiting() == {"hook": 1}
 
 
+@pytest.mark.parametrize(
+    ("webhooks", "kinds"),
+    [
+        (["b", "a"], [["trespass"], ["fall"]]),
+        (["b"], [["trespass"]]),
+        (["new", "a", "b"], [[], ["fall"], ["trespass"]]),
+        (["a, mended", "b"], [["fall"], ["trespass"]]),
+        ([{"url": "a", "name": "named"}, "b"], [["fall"], ["trespass"]]),
+    ],
+    ids=["swapped", "one removed", "one put first", "address changed", "renamed"],
+)
+def test_unsent_messages_stay_with_their_destination(tmp_path, webhooks, kinds):
+    first = [{"url": "a", "kinds": "fall"}, {"url": "b", "kinds": "trespass"}]
+    office = Office(tmp_path, notify={"webhooks": first})
+    for kind in ("fall", "trespass"):
+        office.desk.end(office.raise_alarm(kind), office.now)
+    office = Office(tmp_path, notify={"webhooks": webhooks})
+    sent = [office.sent(name) for name in office.site.notify.routes]
+    assert [[kind for kind, state in each if state == "raised"] for each in sent] == kinds
+    assert office.outbox.waiting() == {}
+
+
 def test_cameras_that_drop_together_are_one_notice_to_people(office):
     for camera in ("hall", "a", "b", "c"):
         office.raise_alarm("camera_blind", camera, cause="offline")

@@ -6,10 +6,12 @@ import subprocess
 import sys
 
 
-def lowlux(*arguments, status=0, cwd=None, **environment):
+def lowlux(*arguments, status=0, cwd=None, typed="", **environment):
     command = [sys.executable, "-m", "lowlux", *map(str, arguments)]
     env = os.environ | {"COLUMNS": "160"} | {name: str(v) for name, v in environment.items()}
-    result = subprocess.run(command, capture_output=True, text=True, env=env, cwd=cwd, timeout=300)
+    result = subprocess.run(
+        command, input=typed, capture_output=True, text=True, env=env, cwd=cwd, timeout=300
+    )
     assert "Traceback" not in result.stderr
     assert result.returncode == status, result.stderr
     return result

@@ -1,5 +1,6 @@
 """A camera that publishes to an RTSP server, and the real service in a process of its own."""
 
+import itertools
 import os
 import subprocess
 import sys
@@ -29,10 +30,13 @@ def pictures_of(clip):
 
 
 class LiveCamera:
-    """It shows `pictures` in turn and then stays on the last, with fresh noise. It reconnects."""
+    """It shows `pictures` in turn and then stays on the last, with fresh noise. It reconnects.
 
-    def __init__(self, server, path, picture, fps=10):
-        self._fps = fps
+    `gaps` are the frame periods from each picture to the next, in a cycle.
+    """
+
+    def __init__(self, server, path, picture, fps=10, codec="libx264", transport="tcp", gaps=(1,)):
+        self._fps, self._codec, self._transport, self._gaps = fps, codec, transport, gaps
         self.url = f"rtsp://{HOST}:{server.port}/{path}"
         self.settings = {"url": self.url, "username": USER, "password": CAMERA_PASSWORD}
         self._pictures, self._stop = [picture], threading.Event()
@@ -56,24 +60,27 @@ class LiveCamera:
                 self._publish()
 
     def _publish(self):
-        with av.open(self.url, "w", "rtsp", {"rtsp_transport": "tcp"}) as output:
+        with av.open(self.url, "w", "rtsp", {"rtsp_transport": self._transport}) as output:
             options = {"preset": "ultrafast", "tune": "zerolatency", "g": "10", "threads": "1"}
-            stream = output.add_stream("libx264", self._fps, options)
+            stream = output.add_stream(self._codec, self._fps, options)
             stream.height, stream.width = self._pictures[0].shape[:2]
             due, number = time.monotonic(), 0
+            gaps = itertools.cycle(self._gaps)
             while not self._stop.wait(due - time.monotonic()):
                 pictures = self._pictures
                 picture = pictures.pop(0) if len(pictures) > 1 else pictures[0]
                 noisy = picture.astype(np.int16) + self._noise[number % len(self._noise)]
                 frame = av.VideoFrame.from_ndarray(noisy.clip(0, 255).astype(np.uint8), "rgb24")
-                frame.pts, number = number, number + 1
+                frame.pts, number = number, number + (gap := next(gaps))
                 self.sent_at.append(time.time())
                 output.mux(stream.encode(frame))
-                due = max(due + 1 / self._fps, time.monotonic() - 0.5)
+                due = max(due + gap / self._fps, time.monotonic() - 0.5)
 
 
 class Site:
     """`api` is a client with a token. The user `ada` has `PASSWORD`."""
+
+    wrapper = ()  # a command that runs the service's
 
     def __init__(self, folder, settings, **environment):
         self.folder, self.config, self.port = folder, folder / "site.yaml", free_port()
@@ -99,7 +106,7 @@ class Site:
         assert "Traceback" not in "".join(self.log)
 
     def launch(self):
-        command = [sys.executable, "-m", "lowlux", "watch", self.config]
+        command = [*self.wrapper, sys.executable, "-m", "lowlux", "watch", self.config]
         self.process = subprocess.Popen(
             command, stderr=subprocess.PIPE, text=True, env=os.environ | self._environment
         )

@@ -74,9 +74,9 @@ class Server:
         self._process.send_signal(signal.SIGCONT)
 
 
-def rtsp_server(folder):
+def rtsp_server(folder, transport="tcp"):
     """Anyone may publish, and reading needs the password."""
-    port = free_port()
+    port, rtp_port = free_port(), free_port() & ~1  # RTP's is even, and RTCP's is the next
     users = [
         {"user": "any", "permissions": [{"action": "publish"}]},
         {"user": USER, "pass": CAMERA_PASSWORD, "permissions": [{"action": "read"}]},
@@ -84,7 +84,9 @@ def rtsp_server(folder):
     settings = {
         **dict.fromkeys(("rtmp", "hls", "webrtc", "srt"), False),
         "rtspAddress": f"{HOST}:{port}",
-        "rtspTransports": ["tcp"],
+        "rtspTransports": [transport],
+        "rtpAddress": f"{HOST}:{rtp_port}",
+        "rtcpAddress": f"{HOST}:{rtp_port + 1}",
         "authInternalUsers": users,
         "paths": {"all_others": None},
     }

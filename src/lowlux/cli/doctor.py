@@ -4,16 +4,19 @@ import os
 import platform
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from lowlux.cli import options
 from lowlux.cli.output import Finding, out, say
 from lowlux.core.errors import ConfigError, LowluxError
+
+if TYPE_CHECKING:
+    from lowlux.config.site import Site
 
 STYLES = {"ok": "green", "note": "yellow", "FAIL": "bold red"}
 
@@ -48,18 +51,23 @@ def _checks(
         yield model, partial(_model, model)
     yield "offline", partial(_offline, pose)
     if config:
-        yield "config", partial(_config, config)
+        load = cache(partial(_load, config))
+        yield "config", lambda: _config(config, load())
         with suppress(ConfigError):  # that check has named it
-            if _is_live(config):
+            if _is_live(load()):
                 from lowlux.cli.doctor_site import site_checks
 
-                yield from site_checks(config, pose)
+                yield from site_checks(load(), config.parent, pose)
 
 
-def _is_live(config: Path) -> bool:
-    from lowlux.config.loading import load_config
+def _load(config: Path) -> "Site":
+    from lowlux.config.loading import load_config, load_live_config
 
-    return any(camera.url for camera in load_config(config).cameras.values())
+    return load_live_config(config) if _is_live(site := load_config(config)) else site
+
+
+def _is_live(site: "Site") -> bool:
+    return any(camera.url for camera in site.cameras.values())
 
 
 def _runtime() -> Finding:
@@ -102,11 +110,9 @@ def _offline(pose: options.PoseModel | None) -> Finding:
     return "ok", "ready to run without a network"
 
 
-def _config(path: Path) -> Finding:
+def _config(path: Path, site: "Site") -> Finding:
     from lowlux.action.recogniser import Recogniser, Recognisers
-    from lowlux.config.loading import load_config, load_live_config
 
-    site = load_live_config(path) if _is_live(path) else load_config(path)
     cameras, shipped = site.cameras, Recogniser()
     for camera in cameras.values():
         own = Recogniser(camera.action_model) if camera.action_model else None

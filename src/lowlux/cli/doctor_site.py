@@ -9,7 +9,6 @@ from pathlib import Path
 
 from lowlux.analysis import Analyzer
 from lowlux.cli.output import Finding
-from lowlux.config.loading import load_live_config
 from lowlux.config.site import Site, Web
 from lowlux.demo.scene import demo_frames
 from lowlux.models.folder import unusable_files
@@ -17,24 +16,27 @@ from lowlux.service import checks
 from lowlux.service.cameras.turns import LEAST_FPS_WITH_PERSON
 from lowlux.service.delivery.webhook import Endpoint
 from lowlux.service.logs import mute_libraries
+from lowlux.service.models import remembered_pose
 from lowlux.video.timing import ANALYSIS_FPS
 
 LEAST_CAMERA_FPS = 4.5
 BUSY_FRAMES = (45, 110)  # of the demo scene: a walk and a fall
 
 
-def site_checks(config: Path, pose: str | None) -> Iterator[tuple[str, Callable[[], Finding]]]:
-    """They are to be run in order."""
+def site_checks(
+    site: Site, folder: Path, pose: str | None
+) -> Iterator[tuple[str, Callable[[], Finding]]]:
+    """They are to be run in order. `folder` is the config's."""
     mute_libraries()
-    site, glimpses = load_live_config(config), list[checks.Glimpse]()
+    glimpses = list[checks.Glimpse]()
     for name in site.cameras:
-        yield f"camera {name}", partial(_camera, site, name, config.parent, glimpses)
+        yield f"camera {name}", partial(_camera, site, name, folder, glimpses)
     for name in site.notify.routes:
         yield name, partial(_destination, site, name)
     if site.web.certificate:
         yield "console", partial(_certificate, site.web)
     yield "routes", partial(_routes, site)
-    yield "capacity", partial(_capacity, site, pose or site.pose, glimpses)
+    yield "capacity", partial(_capacity, site, pose, glimpses)
 
 
 def _camera(site: Site, name: str, folder: Path, glimpses: list[checks.Glimpse]) -> Finding:
@@ -69,6 +71,7 @@ def _routes(site: Site) -> Finding:
 
 
 def _capacity(site: Site, pose: str | None, glimpses: list[checks.Glimpse]) -> Finding:
+    pose = pose or site.pose or remembered_pose(site)
     models = [pose] if pose else ["yolo", "blazepose"]
     if (model := next((name for name in models if not unusable_files(name)), None)) is None:
         return "note", "not measured; run `lowlux models fetch` first"

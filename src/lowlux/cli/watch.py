@@ -31,15 +31,20 @@ def watch(config: SiteConfig, pose: options.Pose = None) -> None:
     running.watch(config, pose)
 
 
-@contextmanager
-def _access(config: Path) -> Iterator["Access"]:
-    """Changes hold at once, also in a running service."""
+def _data_folder(config: Path) -> Path:
     from lowlux.config.loading import load_config
-    from lowlux.service.access import Access
-    from lowlux.service.store.database import Database
 
     if "${" in str(folder := load_config(config).data_dir):
         raise ConfigError(f"{config}: data_dir holds a variable that is not set here")
+    return folder
+
+
+@contextmanager
+def _access(folder: Path) -> Iterator["Access"]:
+    """Changes hold at once, also in a running service."""
+    from lowlux.service.access import Access
+    from lowlux.service.store.database import Database
+
     with closing(Database(folder, or_in_memory=False)) as database:
         yield Access(database)
 
@@ -47,28 +52,29 @@ def _access(config: Path) -> Iterator["Access"]:
 @users.command("add")
 def add_user(config: SiteConfig, name: Name) -> None:
     """Add a user, or give one a new password. That is asked for, or read from a pipe."""
+    folder = _data_folder(config)
     if sys.stdin.isatty():
         password = typer.prompt("Password", hide_input=True, confirmation_prompt=True)
     else:
         password = sys.stdin.readline().rstrip("\r\n")
-    with _access(config) as access:
+    with _access(folder) as access:
         access.set_password(name, password)
-    _forget_first_password(config, name)
+    _forget_first_password(folder, name)
     tell(f"{name} can sign in.")
 
 
 @users.command("remove")
 def remove_user(config: SiteConfig, name: Name) -> None:
     """Remove a user, and sign them out."""
-    with _access(config) as access:
+    with _access(folder := _data_folder(config)) as access:
         access.remove_user(name)
-    _forget_first_password(config, name)
+    _forget_first_password(folder, name)
 
 
 @users.command("list")
 def list_users(config: SiteConfig) -> None:
     """Print the users' names."""
-    with _access(config) as access:
+    with _access(_data_folder(config)) as access:
         for name in access.users():
             say(name)
 
@@ -76,28 +82,27 @@ def list_users(config: SiteConfig) -> None:
 @tokens.command("add")
 def add_token(config: SiteConfig, name: Name) -> None:
     """Print a new token. It is not kept, so it cannot be shown again."""
-    with _access(config) as access:
+    with _access(_data_folder(config)) as access:
         say(access.new_token(name))
 
 
 @tokens.command("revoke")
 def revoke_token(config: SiteConfig, name: Name) -> None:
     """Revoke a token."""
-    with _access(config) as access:
+    with _access(_data_folder(config)) as access:
         access.revoke_token(name)
 
 
 @tokens.command("list")
 def list_tokens(config: SiteConfig) -> None:
     """Print the tokens' names."""
-    with _access(config) as access:
+    with _access(_data_folder(config)) as access:
         for name in access.tokens():
             say(name)
 
 
-def _forget_first_password(config: Path, name: str) -> None:
-    from lowlux.config.loading import load_config
+def _forget_first_password(folder: Path, name: str) -> None:
     from lowlux.service.folder import FIRST_PASSWORD, FIRST_USER
 
     if name.lower() == FIRST_USER:
-        (load_config(config).data_dir / FIRST_PASSWORD).unlink(missing_ok=True)
+        (folder / FIRST_PASSWORD).unlink(missing_ok=True)

@@ -30,7 +30,7 @@ def _folded(place: Place) -> Place:
 
 class Document:
     def __init__(self, name: str, text: str) -> None:
-        self._name = name
+        self._name, self._text = name, text
         self._lines: dict[Place, int] = {(): 1}
         self._values = 0
         try:
@@ -55,6 +55,9 @@ class Document:
 
     def _error(self, line: int, problem: str) -> ConfigError:
         return ConfigError(f"{self._name}, line {line}: {problem}")
+
+    def _has_colon(self, key: yaml.Node) -> bool:
+        return self._text.startswith(":", key.end_mark.index)
 
     def _check_depth(self, text: str) -> None:
         """Before composing, which recurses in C and would crash rather than raise."""
@@ -88,7 +91,8 @@ class Document:
                     line, "a key must be plain text; put values with { or [ in quotes"
                 )
             # In {braces} a comma ends a value, and the rest of a secret would show as a key.
-            if node.flow_style and SECRETS & set(map(str.lower, own)) and value_node.value == "":
+            lacks_colon = value_node.value == "" and not self._has_colon(key_node)
+            if node.flow_style and SECRETS & set(map(str.lower, own)) and lacks_colon:
                 raise self._error(line, "put a password or an address that holds a comma in quotes")
             if "://" in key:
                 raise self._error(line, "an address belongs after `url:`, under a camera's name")

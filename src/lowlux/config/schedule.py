@@ -7,6 +7,8 @@ from typing import Annotated, Protocol
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from lowlux.config.section import one_or_more
+
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 DAY = 24 * 60  # minutes
 MAX_PERIODS = 100
@@ -74,5 +76,5 @@ def _checked(period: str) -> str:
 Schedule = Annotated[
     tuple[Annotated[str, Field(max_length=200), AfterValidator(_checked)], ...],
     Field(max_length=MAX_PERIODS),
-    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    BeforeValidator(one_or_more),
 ]

@@ -20,6 +20,10 @@ def lower_case(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def one_or_more(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
 def listed(value: object) -> object:
     return value.split(",") if isinstance(value, str) else value
 

@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from lowlux.config.schema import Camera
-from lowlux.config.section import LocalPath, Name, Seconds, Section, listed, lower_case
+from lowlux.config.section import LocalPath, Name, Seconds, Section, listed, lower_case, one_or_more
 from lowlux.core.actions import action_name
 from lowlux.core.errors import ConfigError
 from lowlux.core.event import AlarmKind
@@ -57,10 +57,7 @@ class Route(Section):
 
     name: Name | None = None
     kinds: Annotated[tuple[KindName, ...], BeforeValidator(listed)] | None = None
-    cameras: (
-        Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
-        | None
-    ) = None
+    cameras: Annotated[tuple[str, ...], BeforeValidator(one_or_more)] | None = None
     after: Annotated[Seconds, BeforeValidator(_duration)] = 0
     pictures: bool = False
 

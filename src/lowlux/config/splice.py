@@ -135,12 +135,20 @@ def _column(mapping: _Node) -> int | None:
     return None if mapping.is_flow else mapping.children[0].column
 
 
-def without_entry(text: str, path: Sequence[str]) -> str:
+def _written_at(text: str, path: Sequence[str]) -> tuple[_Node, _Node, _Node] | None:
+    """The mapping, the key and the value."""
     mapping = value = _root(text)
     for name in path:
         if not isinstance(value.event, yaml.MappingStartEvent) or not (found := value.entry(name)):
-            raise SharedError
+            return None
         mapping, (key, value) = value, found
+    return mapping, key, value
+
+
+def without_entry(text: str, path: Sequence[str]) -> str:
+    if not (found := _written_at(text, path)):
+        raise SharedError
+    mapping, key, value = found
     if mapping.is_flow:
         comma = re.match(r"\s*, *", text[value.end :])
         return _replaced(text, key, value.end + (comma.end() if comma else 0), "")
@@ -152,9 +160,5 @@ def without_entry(text: str, path: Sequence[str]) -> str:
 
 def has_entry(text: str, path: Sequence[str]) -> bool:
     """Whether it is written at that place, and not only merged in or aliased."""
-    node = _root(text)
-    for name in path:
-        if not isinstance(node.event, yaml.MappingStartEvent) or not (found := node.entry(name)):
-            return False
-        node = found[1]
-    return not isinstance(node.event, yaml.AliasEvent)
+    found = _written_at(text, path)
+    return found is not None and not isinstance(found[2].event, yaml.AliasEvent)

@@ -1,11 +1,21 @@
 """The pose model of a site, which all its cameras share."""
 
+from contextlib import closing
+
 from lowlux.analysis import Analyzer
 from lowlux.config.site import Site
 from lowlux.models.runtime import Network
-from lowlux.service.store.database import Database
+from lowlux.service.store.database import FILE, Database
 
 MOST_SHAPES = 16  # cameras of several shapes, by day and night, must not evict each other's
+
+
+def remembered_pose(site: Site) -> str | None:
+    """That of the last start, if there was one."""
+    if not (site.data_dir / FILE).exists():
+        return None
+    with closing(Database(site.data_dir, or_in_memory=False)) as database:
+        return database.setting("pose")
 
 
 def site_analyzer(site: Site, database: Database, asked: str | None) -> Analyzer:

@@ -14,6 +14,7 @@ from lowlux.config.saving import save_zones
 from lowlux.config.schema import Zone
 from lowlux.config.site import Site
 from lowlux.service.access import Access
+from lowlux.service.alarm import Alarm
 from lowlux.service.cameras.feed import Feed
 from lowlux.service.cameras.recorder import Recorder
 from lowlux.service.cameras.turns import Turns
@@ -42,12 +43,9 @@ class Service:
     """Nothing connects until it is `running`. A wrong address is a `ConfigError` before that."""
 
     def __init__(self, config: Path, site: Site, database: Database, analyzer: Analyzer) -> None:
-        self.site, self.pose, self.database, self._config = site, analyzer.pose, database, config
-        self.access, self.media, self.outbox = (
-            Access(database),
-            Media(site.data_dir),
-            Outbox(database),
-        )
+        self.site, self._config = site, config
+        self.access, self.outbox = Access(database), Outbox(database)
+        self.media = Media(site.data_dir)
         self.controls = Controls(site, database)
         self.desk = Desk(site.notify, database, self.controls)
         self.linker = Linker(site.cameras, self.desk)
@@ -79,7 +77,7 @@ class Service:
         with ExitStack() as ending:
             for courier in self.couriers.values():
                 if isinstance(broker := courier.destination, Broker):
-                    bridge = Bridge(broker, self.desk, self.controls, self._states)
+                    bridge = Bridge(broker, self.desk, self.linker, self.controls, self._states)
                     self._loops.append(Loop("MQTT states", bridge.refresh, self.stop, TICK_S))
                     broker.on_connect = courier.wake.set
                     broker.start()
@@ -90,12 +88,11 @@ class Service:
             yield
 
     def snapshot(self, id: str) -> bytes | None:
-        return self.media.snapshot(id) if self.may_show(id) else None
+        alarm = self.desk.alarms.get(id)
+        return self.media.snapshot(id) if alarm and self.may_show(alarm) else None
 
-    def may_show(self, id: str) -> bool:
+    def may_show(self, alarm: Alarm) -> bool:
         """Not those that a camera took before it was made private, or renamed, and so may be."""
-        if (alarm := self.desk.alarms.get(id)) is None:
-            return False
         camera = self.site.cameras.get(alarm.camera or "")
         return bool(alarm.private or (camera and not camera.privacy))
 

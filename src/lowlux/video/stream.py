@@ -176,6 +176,8 @@ def _in_words(error: Exception) -> StreamError:
             return LoginError("it refused the user name or password")
         case av.error.HTTPNotFoundError():
             return StreamError("it has no stream at that path")
+        case av.error.HTTPServerError():
+            return StreamError("it will not play that stream: it may be busy, or have no video")
         case av.error.ExitError() | TimeoutError():
             return StreamError("it does not answer")
         case av.error.InvalidDataError():

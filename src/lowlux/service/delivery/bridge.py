@@ -1,13 +1,16 @@
 """The site as retained MQTT states, and MQTT commands as an operator's."""
 
 import logging
+import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
-from lowlux.service.alarm import Alarm
+from lowlux.service.alarm import CONDITIONS, Alarm
 from lowlux.service.delivery.broker import Broker
 from lowlux.service.delivery.topics import KINDS
 from lowlux.service.desk.controls import Controls
 from lowlux.service.desk.desk import Desk
+from lowlux.service.desk.linker import Linker
 
 log = logging.getLogger(__name__)
 
@@ -26,10 +29,12 @@ class Bridge:
         self,
         broker: Broker,
         desk: Desk,
+        linker: Linker,
         controls: Controls,
         health: Callable[[], Mapping[str, str]],
     ) -> None:
         self._broker, self._desk, self._controls, self._health = broker, desk, controls, health
+        self._linker, self._discovery = linker, lru_cache(1)(self._describe)
         self._topics, self._settings = broker.topics, broker.settings
         self._cameras = [n for n in controls.zones if n in (broker.settings.cameras or [n])]
         self._shown: dict[str, str] = {}
@@ -42,12 +47,11 @@ class Bridge:
         loud = [a for a in self._desk.alarms.open() if not a.quiet and settings.wants(a.kind)]
         waiting = self._desk.alarms.unacknowledged_by_camera()
         self._blink(loud)
-        shown = dict(topics.site_discovery() if settings.discovery else ())
+        arming = {camera: self._controls.armed(camera) for camera in self._cameras}
+        switches = tuple(map(tuple, arming.values()))
+        shown = dict(self._discovery(switches) if settings.discovery else ())
         shown[topics.site("service_fault")] = _on(any(a.kind == "service_fault" for a in loud))
-        for camera in self._cameras:
-            armed = self._controls.armed(camera)
-            if settings.discovery:
-                shown |= topics.camera_discovery(camera, armed, pictures=settings.pictures)
+        for camera, armed in arming.items():
             raised = {alarm.kind for alarm in loud if camera in alarm.cameras}
             shown |= {topics.camera(camera, kind): _on(kind in raised) for kind in KINDS}
             shown |= {topics.armed(camera, zone): _on(armed[zone]) for zone in armed}
@@ -55,6 +59,14 @@ class Bridge:
             shown[topics.camera(camera, "unacknowledged")] = str(waiting.get(camera, 0))
         self._shown = shown | {topics.site("status"): "online"}
         self._broker.show(self._shown)
+
+    def _describe(self, switches: Sequence[Sequence[str]]) -> dict[str, str]:
+        """For Home Assistant. `switches` has each camera's restricted zones."""
+        entities = dict(self._topics.site_discovery())
+        for camera, zones in zip(self._cameras, switches, strict=True):
+            pictures = self._settings.pictures
+            entities |= self._topics.camera_discovery(camera, zones, pictures=pictures)
+        return entities
 
     def _blink(self, loud: Sequence[Alarm]) -> None:
         """A sensor that an old alarm keeps on goes off first, so that a new one triggers too."""
@@ -65,13 +77,14 @@ class Bridge:
             self._broker.show(self._shown | dict.fromkeys(sensors, "OFF"))
 
     def _obey(self, topic: str, text: str) -> None:
-        topics, desk = self._topics, self._desk
+        topics, settings, desk = self._topics, self._settings, self._desk
         # Only what this broker is told of.
-        waiting = [
-            a for a in desk.alarms.unacknowledged() if self._settings.wants(a.kind, *a.cameras)
-        ]
+        waiting = [a for a in desk.alarms.unacknowledged() if settings.wants(a.kind, *a.cameras)]
         if topic == topics.site("acknowledge"):
             desk.acknowledge((a.id for a in waiting if text.lower() in ("all", a.id)), OPERATOR)
+        alarm = desk.alarms.get(text) if topic == topics.site("close") else None
+        if alarm and alarm.kind not in CONDITIONS and settings.wants(alarm.kind, *alarm.cameras):
+            self._linker.close(alarm.id, OPERATOR, time.time())
         for camera in self._cameras:
             if topic == topics.camera(camera, "acknowledge"):
                 desk.acknowledge([a.id for a in waiting if camera in a.cameras], OPERATOR)

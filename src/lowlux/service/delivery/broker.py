@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 
 KEEPALIVE_S, LAST_RETRY_S = 15, 5
 MAX_COMMAND_BYTES = 200
+COMMANDS = "acknowledge", "close", "cameras/+/acknowledge", "cameras/+/zones/+/armed/set"
 
 
 class Broker(Destination):
@@ -112,8 +113,7 @@ class Broker(Destination):
         with self._lock:
             self._shown, self.trouble = {}, None  # a broker that restarted may have lost it all
         if self.on_command:
-            leaves = "acknowledge", "cameras/+/acknowledge", "cameras/+/zones/+/armed/set"
-            topics = [*map(self.topics.site, leaves), self.topics.all_discovery]
+            topics = [*map(self.topics.site, COMMANDS), self.topics.all_discovery]
             client.subscribe([(topic, 1) for topic in topics])
         self.on_connect()
 

@@ -11,6 +11,7 @@ from lowlux.config.site import Notify
 from lowlux.service.alarm import Alarm
 from lowlux.service.desk.controls import Controls
 from lowlux.service.desk.paging import Paging
+from lowlux.service.desk.renaming import follow_destinations
 from lowlux.service.store.alarms import Alarms, saving
 from lowlux.service.store.database import Database, Statement
 
@@ -39,7 +40,7 @@ class Desk:
         self.lock = threading.RLock()
         self.version = 0
         self.listeners: list[Callable[[], None]] = []
-        self._commit(self._paging.forget_removed())
+        follow_destinations(notify.routes, database)
         # A destination that is new since the last start hears of what is still open.
         self._commit([s for alarm in self.alarms.open() for s in self._paging.enrol(alarm, now())])
 

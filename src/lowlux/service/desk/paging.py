@@ -41,18 +41,13 @@ class Paging:
                 statements.append((query, (alarm.id, name, now + wait_s if wait_s else 0)))
         return statements
 
-    def forget_removed(self) -> list[Statement]:
-        """The messages of destinations that have left the config would wait for ever."""
-        removed = self._outbox.waiting().keys() - self._routes.keys()
-        return [("DELETE FROM outbox WHERE destination=?", [name]) for name in removed]
-
     def due(self, now: float) -> list[tuple[str, str, bool]]:
         """The alarm, the destination, and whether that has been told before."""
         query = "SELECT alarm, destination, told FROM notices WHERE due_at<=? ORDER BY due_at"
         return [(alarm, name, bool(told)) for alarm, name, told in self._database.rows(query, now)]
 
     def page(self, alarm: Alarm, destination: str, told: bool, now: float) -> list[Statement]:
-        if destination not in self._routes or self._is_done_with(alarm, told):
+        if self._is_done_with(alarm, told):
             return [(RESCHEDULE, (None, False, alarm.id, destination))]
         # Reminders of what is over thin out: each comes twice as long after the end as the last.
         gap_s = min(max(self._repeat_s, now - (alarm.ended_at or now)), LONGEST_GAP_S)
@@ -64,11 +59,10 @@ class Paging:
     def follow_up(self, alarm: Alarm, state: State, now: float) -> list[Statement]:
         """To those who know of the alarm. People are spared the end of each trespass."""
         query = "SELECT destination FROM notices WHERE alarm=? AND told"
-        told = [name for (name,) in self._database.rows(query, alarm.id) if name in self._routes]
         is_news = state != "ended" or alarm.kind in (*URGENT, *CONDITIONS)
         return [
             self._post(alarm, name, state, now)
-            for name in told
+            for (name,) in self._database.rows(query, alarm.id)
             if is_news or not isinstance(self._routes[name], Messenger)
         ]
 

@@ -15,6 +15,7 @@ from lowlux.core.errors import LowluxError
 
 log = logging.getLogger(__name__)
 
+FILE = "lowlux.db"
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
 RESCUED = ("users", "tokens", "settings")  # each has two columns
 RESERVE_BYTES = 16 * 2**20
@@ -40,7 +41,7 @@ class Database:
     def __init__(self, folder: Path, *, or_in_memory: bool = True) -> None:
         """Without `or_in_memory`, a failed write is a `StoreError`."""
         self._or_in_memory = or_in_memory
-        self._path, self._reserve = folder / "lowlux.db", folder / "reserve"
+        self._path, self._reserve = folder / FILE, folder / "reserve"
         self._lock = threading.RLock()
         self._unsaved: list[Statement] = []
         self.trouble: str | None = None

@@ -27,7 +27,7 @@ class Shown(Record):
 
 
 def shown(service: Service, alarm: Alarm) -> Shown:
-    may_show = service.may_show(alarm.id)
+    may_show = service.may_show(alarm)
     return Shown(
         **vars(alarm.record()),
         has_snapshot=may_show and service.media.has_snapshot(alarm.id),
@@ -86,7 +86,7 @@ def event_routes(service: Service) -> APIRouter:
     def false_alarms() -> Response:
         """Their clips, as rows for `lowlux train actions`."""
         marked = desk.alarms.search(Search(false_alarm=True))
-        clips = {a: service.media.clip(a.id) for a in marked if service.may_show(a.id)}
+        clips = {a: service.media.clip(a.id) for a in marked if service.may_show(a)}
         return _download(false_alarm_table(clips, service.site.data_dir), "false-alarms.csv")
 
     @router.get("/events/{id}")
@@ -95,14 +95,14 @@ def event_routes(service: Service) -> APIRouter:
 
     @router.get("/events/{id}/snapshot.jpg", response_class=Response)
     def snapshot(id: str) -> Response:
-        if (jpeg := service.snapshot(found(id).id)) is None:
+        if (jpeg := service.snapshot(id)) is None:
             raise HTTPException(HTTPStatus.NOT_FOUND, "it has no snapshot")
         return Response(jpeg, media_type="image/jpeg")
 
     @router.get("/events/{id}/clip.mp4", response_class=Response)
     def clip(id: str) -> Response:
-        path = service.media.clip(found(id).id)
-        if path is None or not service.may_show(id):
+        path = service.media.clip((alarm := found(id)).id)
+        if path is None or not service.may_show(alarm):
             raise HTTPException(HTTPStatus.NOT_FOUND, "it has no clip")
         return FileResponse(path, media_type="video/mp4")
 
