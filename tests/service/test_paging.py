@@ -133,6 +133,22 @@ def test_unsent_messages_stay_with_their_destination(tmp_path, webhooks, kinds):
     assert office.outbox.waiting() == {}
 
 
+def test_a_destination_whose_filters_were_narrowed_is_not_told_of_the_past(office, tmp_path):
+    office.raise_alarm()
+    office = Office(tmp_path, notify={"apprise": {"url": "", "name": "phone", "kinds": "trespass"}})
+    office.wait(1000)
+    assert office.sent("phone") == []
+
+
+def test_acknowledging_ends_the_gathering_of_trespasses(office):
+    first = office.raise_alarm("trespass")
+    office.sent("phone")
+    office.raise_alarm("trespass")
+    assert office.sent("phone") == []
+    office.desk.acknowledge([first], "ada")
+    assert office.sent("phone") == [("trespass", "raised")]
+
+
 def test_cameras_that_drop_together_are_one_notice_to_people(office):
     for camera in ("hall", "a", "b", "c"):
         office.raise_alarm("camera_blind", camera, cause="offline")

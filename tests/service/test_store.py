@@ -1,5 +1,6 @@
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
@@ -33,18 +34,31 @@ def test_a_file_that_is_no_database_is_named_and_left_alone(tmp_path):
     assert (tmp_path / "lowlux.db").read_text() == "precious " * 100
 
 
-def test_a_damaged_database_is_set_aside_and_alarms_go_on(tmp_path):
+@pytest.mark.parametrize(
+    ("table", "kinds"), [("silences", ["fall"]), ("alarms", []), ("sqlite_schema", [])]
+)
+def test_a_damaged_database_is_set_aside_and_alarms_go_on(tmp_path, table, kinds):
     office = Office(tmp_path)
     office.database.remember("pose", "blazepose")
-    ((page,),) = office.database.rows("SELECT rootpage FROM sqlite_schema WHERE name='outbox'")
+    office.raise_alarm()
+    page = office.database.mapping("SELECT name, rootpage FROM sqlite_schema").get(table)
     office.database.close()
     with (tmp_path / "lowlux.db").open("r+b") as file:
-        file.seek(4096 * (page - 1))
-        file.write(bytes(4096))
+        file.seek(4096 * (page - 1) if page else 100)
+        file.write(bytes(3996))
     office.restart()
-    office.raise_alarm()
-    assert office.sent() == [("fall", "raised")]
-    assert office.database.set_aside.exists() and office.database.setting("pose") == "blazepose"
+    office.raise_alarm("trespass")
+    assert office.sent() == [(kind, "raised") for kind in (*kinds, "trespass")]
+    assert office.database.set_aside.exists()
+    assert office.database.setting("pose") == ("blazepose" if page else None)
+
+
+def test_pictures_that_have_lost_their_event_go_in_the_end(tmp_path):
+    media = Media(tmp_path)
+    media.save_snapshot("stray", b"jpeg")
+    for days, left in (300, b"jpeg"), (400, None):
+        tidy(Office(tmp_path).database, media, Retention(), time.time() + days * DAY_S)
+        assert media.snapshot("stray") == left
 
 
 def test_what_the_disk_would_not_take_goes_out_and_is_written_later(tmp_path):

@@ -77,7 +77,10 @@ class Service:
         with ExitStack() as ending:
             for courier in self.couriers.values():
                 if isinstance(broker := courier.destination, Broker):
-                    bridge = Bridge(broker, self.desk, self.linker, self.controls, self._states)
+                    private = [name for name, each in self.site.cameras.items() if each.privacy]
+                    bridge = Bridge(
+                        broker, self.desk, self.linker, self.controls, self._states, private
+                    )
                     self._loops.append(Loop("MQTT states", bridge.refresh, self.stop, TICK_S))
                     broker.on_connect = courier.wake.set
                     broker.start()

@@ -48,7 +48,9 @@ class Upkeep:
         """Opens and ends the `service_fault`s. One whose subject has left the config ends too."""
         faults = {("disk", "data"): self._disk_trouble()}
         if damaged := self._database.set_aside:
-            words = f"the database was damaged, and its events were set aside in {damaged.name}"
+            words = (
+                f"the database was damaged, and may have lost events; it is kept as {damaged.name}"
+            )
             faults["disk", damaged.name] = words if damaged.exists() else None
         for watcher in self._watchers:
             is_stuck = time.monotonic() - watcher.stepped_at > STUCK_S

@@ -29,6 +29,7 @@ OPEN_S, READ_S = 10.0, 4.0  # a read takes up to twice as long to give up
 NO_PICTURE_S = 30.0  # from outside, since FFmpeg has been known to hang despite its own limits
 STALE_S, MAX_PACKETS = 1.5, 1000
 UNSTAMPED_FORMATS = {"mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc"}  # FFmpeg makes their times up
+SEGMENTED_FORMATS = {"hls", "dash"}
 NETWORK = {
     "protocol_whitelist": "rtsp,rtsps,rtp,srtp,udp,tcp,tls,http,https,crypto",
     "allowed_media_types": "video",
@@ -151,6 +152,8 @@ class _Receiver:
         stream = next((s for s in container.streams.video if s.codec_context is not None), None)
         if stream is None:
             return StreamError("it sends no video")
+        if container.format.name in SEGMENTED_FORMATS:
+            return StreamError("HLS and DASH come in bursts, seconds late; use its RTSP address")
         stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
         try:
             for packet in container.demux():  # all, or sound alone would never look at `done`

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 
 from lowlux.service.alarm import CONDITIONS, Alarm
@@ -23,7 +23,7 @@ def _on(value: bool) -> str:
 
 
 class Bridge:
-    """`health` gives each camera's state in a word."""
+    """`health` gives each camera's state in a word. `private` cameras lose their old snapshots."""
 
     def __init__(
         self,
@@ -32,6 +32,7 @@ class Bridge:
         linker: Linker,
         controls: Controls,
         health: Callable[[], Mapping[str, str]],
+        private: Collection[str] = (),
     ) -> None:
         self._broker, self._desk, self._controls, self._health = broker, desk, controls, health
         self._linker, self._discovery = linker, lru_cache(1)(self._describe)
@@ -40,12 +41,13 @@ class Bridge:
         self._shown: dict[str, str] = {}
         self._known: set[str] = set()
         broker.on_command = self._obey
+        pictured = set(self._cameras) - set(private) if self._settings.pictures else ()
+        broker.lasting = {self._topics.camera(camera, "snapshot") for camera in pictured}
 
     def refresh(self) -> None:
         topics, settings, health = self._topics, self._settings, self._health()
-        # A quiet alarm must not set off anyone's automation.
-        loud = [a for a in self._desk.alarms.open() if not a.quiet and settings.wants(a.kind)]
-        waiting = self._desk.alarms.unacknowledged_by_camera()
+        loud = list(filter(self._is_loud, self._desk.alarms.open()))
+        waiting = self._desk.alarms.unacknowledged_by_camera(settings.kinds)
         self._blink(loud)
         arming = {camera: self._controls.armed(camera) for camera in self._cameras}
         switches = tuple(map(tuple, arming.values()))
@@ -60,6 +62,12 @@ class Bridge:
         self._shown = shown | {topics.site("status"): "online"}
         self._broker.show(self._shown)
 
+    def _is_loud(self, alarm: Alarm) -> bool:
+        """Only what this broker is told of may set off an automation."""
+        unanswered_s = (alarm.acknowledged_at or time.time()) - alarm.raised_at
+        is_due = not self._settings.after or unanswered_s >= self._settings.after
+        return is_due and not alarm.quiet and self._settings.wants(alarm.kind)
+
     def _describe(self, switches: Sequence[Sequence[str]]) -> dict[str, str]:
         """For Home Assistant. `switches` has each camera's restricted zones."""
         entities = dict(self._topics.site_discovery())
@@ -73,6 +81,7 @@ class Bridge:
         new = [alarm for alarm in loud if alarm.id not in self._known]
         self._known = {alarm.id for alarm in loud}
         sensors = {self._topics.camera(c, alarm.kind) for alarm in new for c in alarm.cameras}
+        sensors |= {self._topics.site(alarm.kind) for alarm in new if not alarm.cameras}
         if sensors := sensors & self._shown.keys():
             self._broker.show(self._shown | dict.fromkeys(sensors, "OFF"))
 

@@ -32,13 +32,16 @@ class Broker(Destination):
     Attributes:
         on_command: Gets the topic and the text of each command.
         on_connect: Called whenever sending has become possible.
+        lasting: The snapshot topics that keep their picture from before this start.
     """
 
     def __init__(self, settings: site.Broker) -> None:
         self.settings, self.topics = settings, Topics(settings.prefix, settings.discovery_prefix)
         self.on_command: Callable[[str, str], None] | None = None
         self.on_connect: Callable[[], None] = lambda: None
+        self.lasting: set[str] = set()
         self.trouble = "not connected yet"
+        self._retained = self.topics.all_discovery, self.topics.all_snapshots
         self._shown: dict[str, str] = {}
         self._pictured: str | None = None
         self._lock = threading.Lock()
@@ -113,7 +116,7 @@ class Broker(Destination):
         with self._lock:
             self._shown, self.trouble = {}, None  # a broker that restarted may have lost it all
         if self.on_command:
-            topics = [*map(self.topics.site, COMMANDS), self.topics.all_discovery]
+            topics = [*map(self.topics.site, COMMANDS), *self._retained]
             client.subscribe([(topic, 1) for topic in topics])
         self.on_connect()
 
@@ -125,9 +128,9 @@ class Broker(Destination):
 
     def _received(self, _: mqtt.Client, __: Any, message: mqtt.MQTTMessage) -> None:
         try:
-            if mqtt.topic_matches_sub(self.topics.all_discovery, message.topic):
-                if message.retain and message.payload:
-                    with self._lock:  # so that `show` clears it, if its camera or zone is gone
+            if any(mqtt.topic_matches_sub(each, message.topic) for each in self._retained):
+                if message.retain and message.payload and message.topic not in self.lasting:
+                    with self._lock:  # so that `show` clears it, if it is no longer to be there
                         self._shown.setdefault(message.topic, "left over")
             # A retained command is an old one, and must not disarm a zone at every start.
             elif self.on_command and not message.retain:

@@ -33,6 +33,10 @@ class Topics:
     def all_discovery(self) -> str:
         return f"{self.discovery_prefix}/+/{self._node}/+/config"
 
+    @property
+    def all_snapshots(self) -> str:
+        return self.site("cameras/+/snapshot")
+
     def site_discovery(self) -> Iterator[tuple[str, str]]:
         fault = {"state_topic": self.site("service_fault"), "device_class": "problem"}
         yield self._entity("binary_sensor", None, TITLES["service_fault"], fault)

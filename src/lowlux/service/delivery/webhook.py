@@ -40,7 +40,13 @@ class Endpoint:
             raise ConfigError("its url is not valid; write # as %23 and / as %2F") from None
         if self._url.scheme not in ("http", "https") or not self._url.host:
             raise ConfigError("its url should begin with http:// or https://")
-        self._client = httpx.Client(timeout=TIMEOUT_S, headers={"user-agent": "lowlux"})
+        try:
+            self._client = httpx.Client(timeout=TIMEOUT_S, headers={"user-agent": "lowlux"})
+        except (httpx.InvalidURL, ValueError, ImportError):  # its words may quote a password
+            raise ConfigError(
+                "the environment's proxy variables cannot be used; "
+                "unset a SOCKS all_proxy, and take IPv6 addresses out of no_proxy"
+            ) from None
 
     def call(self, method: str, **request: Any) -> None:
         try:

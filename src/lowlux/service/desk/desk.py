@@ -41,6 +41,7 @@ class Desk:
         self.version = 0
         self.listeners: list[Callable[[], None]] = []
         follow_destinations(notify.routes, database)
+        self._commit(self._paging.forget_unwanted())
         # A destination that is new since the last start hears of what is still open.
         self._commit([s for alarm in self.alarms.open() for s in self._paging.enrol(alarm, now())])
 
@@ -79,6 +80,7 @@ class Desk:
                 if alarm.acknowledged_at is None:
                     alarm = replace(alarm, acknowledged_at=now, acknowledged_by=by)
                     statements += saving(alarm), *self._paging.follow_up(alarm, "acknowledged", now)
+                    statements.append(self._paging.release(alarm))
             self._commit(statements)
 
     def mark_false(self, id: str, false_alarm: bool) -> None:

@@ -18,6 +18,11 @@ TOLD_OF = f"""
     WHERE {WANTS_ATTENTION} AND camera=? AND kind=? AND zone IS ? AND action IS ?
         AND raised_at>? AND raised_at<?
 """
+PENDING = f"""
+    SELECT alarm, destination FROM outbox UNION
+    SELECT alarm, destination FROM notices JOIN alarms ON alarm=id
+    WHERE ended_at IS NULL OR ({WANTS_ATTENTION})
+"""
 
 
 class Paging:
@@ -40,6 +45,20 @@ class Paging:
                 wait_s = max(route.after, self._repeat_s * flaps)
                 statements.append((query, (alarm.id, name, now + wait_s if wait_s else 0)))
         return statements
+
+    def forget_unwanted(self) -> list[Statement]:
+        """A destination's filters may have been narrowed since the last start."""
+        return [
+            (f"DELETE FROM {table} WHERE alarm=? AND destination=?", (id, name))
+            for id, name in self._database.rows(PENDING)
+            if (alarm := self._alarms.get(id))
+            and not self._routes[name].wants(alarm.kind, *alarm.cameras)
+            for table in ("notices", "outbox")
+        ]
+
+    def release(self, acknowledged: Alarm) -> Statement:
+        """Others of its kind were held back only while it went unanswered."""
+        return "UPDATE outbox SET due_at=0 WHERE topic=?", [f"{acknowledged.kind} raised"]
 
     def due(self, now: float) -> list[tuple[str, str, bool]]:
         """The alarm, the destination, and whether that has been told before."""

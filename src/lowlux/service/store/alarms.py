@@ -1,8 +1,9 @@
 """Alarms into and out of the database."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, get_args
 
 from lowlux.core.event import AlarmKind
 from lowlux.service.alarm import URGENT, Alarm
@@ -46,9 +47,14 @@ class Alarms:
         order = f"{IS_URGENT} DESC, raised_at DESC"
         return self._where(f"{WANTS_ATTENTION} ORDER BY {order} LIMIT ?", limit)
 
-    def unacknowledged_by_camera(self) -> dict[str | None, int]:
-        query = f"SELECT camera, count(*) FROM alarms WHERE {WANTS_ATTENTION} GROUP BY camera"
-        return self._database.mapping(query)
+    def unacknowledged_by_camera(
+        self, kinds: Sequence[AlarmKind] | None = None
+    ) -> dict[str | None, int]:
+        wanted = f"{WANTS_ATTENTION} AND kind IN (SELECT value FROM json_each(?))"
+        query = f"SELECT camera, count(*) FROM alarms WHERE {wanted} GROUP BY camera"
+        return self._database.mapping(
+            query, json.dumps(get_args(AlarmKind) if kinds is None else kinds)
+        )
 
     def has_successor(self, alarm: Alarm) -> bool:
         """Whether a later one like it still waits to be acknowledged."""

@@ -17,7 +17,8 @@ log = logging.getLogger(__name__)
 
 FILE = "lowlux.db"
 MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
-RESCUED = ("users", "tokens", "settings")  # each has two columns
+# Each after those that it refers to.
+RESCUED = ("users", "tokens", "settings", "silences", "arming", "alarms", "notices", "outbox")
 RESERVE_BYTES = 16 * 2**20
 LOCKED_S = 0.5  # how long another program's lock may hold up an alarm
 
@@ -38,6 +39,8 @@ class Database:
         set_aside: Where a damaged file was moved, to make way for a new one.
     """
 
+    _connection: sqlite3.Connection
+
     def __init__(self, folder: Path, *, or_in_memory: bool = True) -> None:
         """Without `or_in_memory`, a failed write is a `StoreError`."""
         self._or_in_memory = or_in_memory
@@ -49,9 +52,7 @@ class Database:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._path.touch(mode=0o600)
-            self._connection = self._first_connection()
-            if self.rows("PRAGMA quick_check(1)")[0][0] != "ok":
-                self._start_afresh()
+            self._open()
         except (OSError, sqlite3.Error) as error:
             raise StoreError(f"{self._path} cannot be opened: {error}") from error
 
@@ -117,6 +118,15 @@ class Database:
             self.mend()
             self._connection.close()
 
+    def _open(self) -> None:
+        try:
+            self._connection = self._first_connection()
+        except sqlite3.DatabaseError as error:
+            self._connection = _connect(self._path.absolute().as_uri())
+            self._start_afresh(error)
+        if self.rows("PRAGMA quick_check(1)")[0][0] != "ok":
+            self._start_afresh()
+
     def _first_connection(self) -> sqlite3.Connection:
         try:
             return self._on_disk()
@@ -165,12 +175,16 @@ class Database:
         rescued: list[Statement] = []
         for table in RESCUED:
             with contextlib.suppress(sqlite3.Error):
-                rows = self._connection.execute(f"SELECT * FROM {table}").fetchall()
-                rescued += [(f"REPLACE INTO {table} VALUES (?, ?)", tuple(row)) for row in rows]
+                for row in self._connection.execute(f"SELECT * FROM {table}"):
+                    places = ", ".join("?" * len(row))
+                    rescued.append((f"INSERT INTO {table} VALUES ({places})", tuple(row)))
         self._connection.close()
         self.set_aside = self._path.rename(self._path.with_name(f"damaged-{time.time_ns()}.db"))
         self._connection, self._unsaved, self.trouble = self._on_disk(), [], None
-        _apply(self._connection, rescued)
+        with self._connection:
+            for query, values in rescued:
+                with contextlib.suppress(sqlite3.IntegrityError):  # its alarm could not be read
+                    self._connection.execute(query, values)
 
     def _free_reserve(self) -> bool:
         try:

@@ -75,6 +75,10 @@ class Media:
                 sizes[entry.name.partition(".")[0]] += entry.stat().st_size
         return sizes
 
+    def changed_at(self, id: str) -> float:
+        paths = (self._folder / f"{id}{suffix}" for suffix in SUFFIXES)
+        return max((path.stat().st_mtime for path in paths if path.exists()), default=0)
+
     def delete(self, id: str) -> None:
         for suffix in SUFFIXES:
             (self._folder / f"{id}{suffix}").unlink(missing_ok=True)

@@ -19,7 +19,12 @@ def tidy(database: Database, media: Media, limits: Retention, now: float) -> Non
     sizes, gone = media.sizes(), []
     over_limit = sizes.total() - limits.gigabytes * 10**9
     short_of_room = 2 * KEPT_FREE_BYTES - media.free_bytes
-    rows = database.rows(DISPENSABLE)
+    # Files without a row are from a damaged database, or of an alarm that is just being stored.
+    strays = sizes.keys() - {id for (id,) in database.rows("SELECT id FROM alarms")}
+    rows = [
+        *map(tuple, database.rows(DISPENSABLE)),
+        *((id, media.changed_at(id), True) for id in strays),
+    ]
 
     def is_old(ended_at: float, is_fall: bool) -> bool:
         return now - ended_at > (limits.fall_days if is_fall else limits.days) * DAY_S
