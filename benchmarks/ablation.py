@@ -27,6 +27,8 @@ VARIANTS = {
     "second look": {"silhouette": False, **RULES},
     "silhouette": RULES,
     "recogniser": {},
+    "no economy": {"economy": False},
+    "wary": {"sensitivity": 0.3},
     "curve on top": {"light": "merge gain denoise curve"},
 }
 LEVELS = ["lit", "dim", "dark", "black"]

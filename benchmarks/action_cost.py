@@ -15,8 +15,7 @@ from lowlux import Camera
 from lowlux.action.recogniser import Recogniser, Recognisers
 from lowlux.alarm.watch import Watch
 from lowlux.driver import drive
-from lowlux.light.enhancer import Enhancer
-from lowlux.pose.estimator import load_estimator
+from lowlux.models.devices import open_device
 from lowlux.pose.queue import InferenceQueue
 from lowlux.video.reader import VideoFile
 
@@ -39,7 +38,7 @@ def seconds(videos, recognise):
 
 
 def main(paths):
-    queue, read = InferenceQueue(load_estimator("yolo"), Enhancer()), Recognisers(Recogniser()).read
+    queue, read = InferenceQueue.on(open_device(), "yolo"), Recognisers(Recogniser()).read
     videos = [tracked(Path(path), queue) for path in paths]
     queue.close()
     people = sum(track.confirmed for frames in videos for *_, tracks in frames for track in tracks)

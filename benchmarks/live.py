@@ -1,6 +1,7 @@
-"""The live service against real servers on loopback: its delay, crashes, a full disk, and a soak.
+"""The live service against real servers on loopback: delay, capacity, faults and a soak.
 
     PYTHONPATH=tests python benchmarks/live.py delay FALL.mp4 [--rounds 5]
+    PYTHONPATH=tests python benchmarks/live.py cameras FALL.mp4 [--counts 1 8 16] [--plot curve.png]
     PYTHONPATH=tests python benchmarks/live.py crashes FALL.mp4 [--kills 20]
     PYTHONPATH=tests python benchmarks/live.py disk FALL.mp4
     PYTHONPATH=tests python benchmarks/live.py soak FALL.mp4 [--minutes 60] [--plot soak.png]
@@ -24,6 +25,7 @@ from tempfile import TemporaryDirectory
 
 import matplotlib.pyplot as plt
 import psutil
+from capacity import cameras
 from support.browser import console
 from support.crashes import check_delivery, crash, to
 from support.live import EVERYWHERE, LiveCamera, Site, pictures_of
@@ -181,13 +183,15 @@ def plot(series, target):
 
 
 def main():
-    parts = {part.__name__: part for part in (delay, crashes, disk, soak)}
+    parts = {part.__name__: part for part in (delay, cameras, crashes, disk, soak)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
     parser.add_argument("clip", type=Path)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--minutes", type=int, default=60)
+    parser.add_argument("--counts", type=int, nargs="+", default=[1, 4, 8, 16, 24, 32, 48])
+    parser.add_argument("--pose", default="yolo")
     parser.add_argument("--plot", type=Path)
     args = parser.parse_args()
     with TemporaryDirectory() as folder, redirect_stdout(sys.stderr):  # for the service's log

@@ -1,10 +1,11 @@
 """Ultralytics, as a speed peer and as an oracle. Runs in an environment of its own.
 
-peer.py speed WEIGHTS JOBS.json     frames a second of its OpenVINO export
+peer.py export WEIGHTS JOBS.json       its OpenVINO graphs, beside that file
+peer.py speed WEIGHTS JOBS.json RUNTIME FRAMES   at most that many; RUNTIME is openvino or torch
 peer.py poses WEIGHTS SHAPE IMAGE...   JSON Lines like `lowlux pose`; SHAPE is square or fitted
 """
 
-import contextlib
+import itertools
 import json
 import os
 import shutil
@@ -23,27 +24,25 @@ sys.modules["openvino_telemetry"] = None
 from ultralytics import YOLO, __version__  # noqa: E402
 
 
-def exported(weights, size):
-    folder = Path(scratch.name, "x".join(map(str, size)))
-    folder.mkdir()
-    with contextlib.redirect_stdout(sys.stderr):
-        graph = YOLO(shutil.copy(weights, folder)).export(format="openvino", imgsz=size)
-    return YOLO(graph, task="pose")
+def export(weights, jobs_file):
+    for size in {tuple(size) for *_, size in json.loads(jobs_file.read_text())}:
+        if not (folder := exported(jobs_file, size)).exists():
+            folder.parent.mkdir()
+            YOLO(shutil.copy(weights, folder.parent)).export(format="openvino", imgsz=size)
 
 
-def speed(weights, jobs_file):
-    jobs = [(path, stride, tuple(size)) for path, stride, size in json.loads(jobs_file.read_text())]
-    models = {size: exported(weights, size) for size in {size for *_, size in jobs}}
+def exported(jobs_file, size):
+    return jobs_file.parent / "x".join(map(str, size)) / "yolo11n-pose_openvino_model"
 
-    def run(path, stride, size):
-        results = models[size].predict(path, stream=True, vid_stride=stride, imgsz=size)
-        return sum(1 for _ in results)
 
-    for job in {job[2]: job for job in jobs}.values():
-        run(*job)
-    started = time.perf_counter()
-    frames = sum(run(*job) for job in jobs)
-    seconds = time.perf_counter() - started
+def speed(weights, jobs_file, runtime, most_frames):
+    models, began, frames = {}, time.perf_counter(), 0
+    for path, stride, size in json.loads(jobs_file.read_text()):
+        source = exported(jobs_file, size) if str(runtime) == "openvino" else weights
+        model = models[source] = models.get(source) or YOLO(source, task="pose")
+        results = model.predict(path, stream=True, vid_stride=stride, imgsz=size, device="cpu")
+        frames += sum(1 for _ in itertools.islice(results, int(str(most_frames)) - frames))
+    seconds = time.perf_counter() - began
     print(json.dumps({"frames": frames, "seconds": seconds, "version": __version__}))
 
 
@@ -58,4 +57,4 @@ def poses(weights, shape, *images):
 
 
 if __name__ == "__main__":
-    {"speed": speed, "poses": poses}[sys.argv[1]](*map(Path, sys.argv[2:]))
+    {"export": export, "speed": speed, "poses": poses}[sys.argv[1]](*map(Path, sys.argv[2:]))

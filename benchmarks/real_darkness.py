@@ -13,8 +13,7 @@ import numpy as np
 from lowlux import Camera
 from lowlux.core.table import read_table
 from lowlux.driver import drive
-from lowlux.light.enhancer import Enhancer
-from lowlux.pose.estimator import load_estimator
+from lowlux.models.devices import open_device
 from lowlux.pose.queue import InferenceQueue
 from lowlux.video.reader import VideoFile
 
@@ -31,7 +30,7 @@ def main():
     parser.add_argument("--pose", default="yolo")
     parser.add_argument("--light", nargs="+", default=["none", "merge,gain,denoise"])
     args = parser.parse_args()
-    queue, clips = InferenceQueue(load_estimator(args.pose), Enhancer()), []
+    queue, clips = InferenceQueue.on(open_device(), args.pose), []
     for row in read_table(args.table, ["file", "use"]):
         if row.text("use") == args.use:
             with VideoFile(args.table.parent / row.text("file")) as video:

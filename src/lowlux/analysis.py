@@ -21,12 +21,12 @@ from lowlux.core.frame import Frame
 from lowlux.core.light_steps import DEFAULT_STEPS, read_steps
 from lowlux.core.poses import Poses
 from lowlux.driver import Driver, drive
-from lowlux.light.enhancer import Enhancer
 from lowlux.light.stage import STILL_SIDE, still_view
 from lowlux.light.view import View
+from lowlux.models.devices import FILE_SHAPES, open_device
+from lowlux.models.trained import fingerprint
 from lowlux.pipeline import Pipeline
 from lowlux.pose.canvas import Canvas
-from lowlux.pose.estimator import load_estimator
 from lowlux.pose.look import Look
 from lowlux.pose.queue import InferenceQueue
 from lowlux.render.recording import Recording
@@ -42,13 +42,26 @@ class Analyzer:
     """Holds a pose model for any number of files. Several threads may share one.
 
     Args:
-        pose: `yolo` or `blazepose`. By default `yolo`, or `blazepose` where that cannot be had.
+        pose: `yolo`, `blazepose` or a folder that `lowlux export` wrote. By default `yolo`, or
+            `blazepose` where that cannot be had.
         light_model: A folder that `lowlux train light` wrote, in place of the shipped networks.
+        device: `cpu` by default. One of OpenVINO's, such as `gpu`; or `cuda`, `cuda:1` and so on.
+        most_shapes: How many input sizes stay compiled. Each costs memory.
     """
 
-    def __init__(self, pose: str | None = None, light_model: PathLike | None = None) -> None:
-        enhancer = Enhancer(None if light_model is None else Path(light_model))
-        self._queue = InferenceQueue(load_estimator(pose), enhancer)
+    def __init__(
+        self,
+        pose: PathLike | None = None,
+        light_model: PathLike | None = None,
+        device: str | None = None,
+        *,
+        most_shapes: int = FILE_SHAPES,
+    ) -> None:
+        self._queue = InferenceQueue.on(
+            open_device(device, most_shapes),
+            None if pose is None else os.fspath(pose),
+            None if light_model is None else Path(light_model),
+        )
         self._recognisers: dict[Path, Recogniser] = {}
         self._loading = threading.Lock()
 
@@ -65,6 +78,16 @@ class Analyzer:
     def pose(self) -> str:
         """The name of the model in use."""
         return self._queue.estimator.name
+
+    @property
+    def identity(self) -> str:
+        """The same for the same pose model, also where a folder was made anew."""
+        return fingerprint(Path(self.pose)) if Path(self.pose).is_absolute() else self.pose
+
+    @property
+    def at_once(self) -> int:
+        """How many cameras' frames it takes to keep the device busy."""
+        return self._queue.at_once
 
     def events(
         self,
@@ -105,7 +128,8 @@ class Analyzer:
         waiting: dict[int, Event] = {}
         problems: list[InputError] = []
         try:
-            for canvas, step in drive(camera, frames, self._queue, self._recognise(camera)):
+            recognise, shown = self._recognise(camera), recording is not None
+            for canvas, step in drive(camera, frames, self._queue, recognise, every_frame=shown):
                 if recording and canvas:
                     recording.add(canvas.shown(), step)
                 waiting |= {event.id: event for event in step.changes}
@@ -134,9 +158,10 @@ class Analyzer:
 
     def trail_in(self, frames: Iterable[Frame], camera: Camera | None = None) -> Trail:
         """As `trail`, for frames from any source. No recogniser has a part in it."""
+        camera = (camera or Camera()).model_copy(update={"economy": False})
         return subject_trail(
             (step.time_s, canvas.view.size, (*step.tracks, *step.others))
-            for canvas, step in drive(camera or Camera(), frames, self._queue)
+            for canvas, step in drive(camera, frames, self._queue)
             if canvas
         )
 

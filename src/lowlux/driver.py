@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lowlux.action.reading import Recognise
 from lowlux.alarm.watch import Step
@@ -12,12 +12,12 @@ from lowlux.core.errors import InputError
 from lowlux.core.frame import Frame
 from lowlux.core.poses import Poses
 from lowlux.health.fault import Fault
+from lowlux.light.view import View
 from lowlux.pipeline import Pipeline
 from lowlux.pose.canvas import Canvas
 from lowlux.pose.look import Look
 from lowlux.pose.queue import InferenceQueue
 from lowlux.track.credence import least_score
-from lowlux.track.survey import FRAMES_AHEAD
 
 _Started = Mapping[Look, Future[Poses]]
 
@@ -61,29 +61,38 @@ def drive(
     frames: Iterable[Frame],
     queue: InferenceQueue,
     recognise: Recognise | None = None,
+    *,
+    every_frame: bool = False,
 ) -> Iterator[tuple[Canvas | None, Step]]:
-    """For recordings: a step for each frame, and one without for each gap long enough to report.
+    """For recordings: a step for each frame that is analysed, and one without for each long gap.
 
     If `frames` breaks off, those before the break are finished before the error is passed on.
+
+    Args:
+        every_frame: Lit frames that are left out come too, with the step before and no changes.
     """
     driver, waiting = Driver(Pipeline(camera, recognise), queue), deque[Begun]()
     silent_after_s = max(camera.timers.camera_blind_s, 2) + 1e-3
-    latest_s = 0.0
+    latest_s, lit_step = 0.0, None
 
-    def finish(leave: int) -> Iterator[tuple[Canvas | None, Step]]:
-        nonlocal latest_s
-        while len(waiting) > leave:
+    def finish(*, everything: bool) -> Iterator[tuple[Canvas | None, Step]]:
+        nonlocal latest_s, lit_step
+        while len(waiting) > (0 if everything else driver.pipeline.lead):
             begun = waiting.popleft()
             if begun.canvas.view.time_s > latest_s + silent_after_s:
                 yield None, driver.pipeline.tick(latest_s + silent_after_s)
-            latest_s = begun.canvas.view.time_s
-            yield begun.canvas, driver.judge(begun)
+            latest_s, step = begun.canvas.view.time_s, driver.judge(begun)
+            lit_step = None if begun.canvas.view.night else step
+            yield begun.canvas, step
 
     try:
         for frame in frames:
-            waiting.append(driver.begin(frame))
-            yield from finish(leave=FRAMES_AHEAD)
+            if driver.pipeline.wants(frame):
+                waiting.append(driver.begin(frame))
+                yield from finish(everything=False)
+            elif every_frame and lit_step:
+                yield Canvas(View(frame), queue.enhancer), replace(lit_step, changes=())
     except InputError:
-        yield from finish(leave=0)
+        yield from finish(everything=True)
         raise
-    yield from finish(leave=0)
+    yield from finish(everything=True)

@@ -13,15 +13,15 @@ from lowlux.light.stage import LightStage
 from lowlux.light.view import View
 from lowlux.pose.look import Look
 from lowlux.track.finder import Ask, Finder, Seen
-from lowlux.track.survey import Survey
+from lowlux.track.survey import FRAMES_AHEAD, Survey
 from lowlux.track.tracker import Tracker
 
 
 class Pipeline:
     """It does no I/O, reads no clock and runs no network: it asks its driver for inference.
 
-    For each frame in order, the driver calls `survey`, runs those looks, and calls `update`.
-    Surveys may run up to `FRAMES_AHEAD` frames ahead of updates; that changes no result.
+    For each frame that it `wants`, the driver calls `survey`, runs those looks, and calls `update`.
+    Surveys may run up to `lead` frames ahead of updates; that changes no result.
     The driver also lends it `recognise`, which runs the action recogniser on one window.
     """
 
@@ -29,9 +29,20 @@ class Pipeline:
         self._light = LightStage(camera.light)
         self._survey = Survey()
         self._meter = Meter(has_zones=bool(camera.zones))
-        self._finder = Finder(second_look=camera.second_look, silhouette=camera.silhouette)
+        self._finder = Finder(
+            second_look=camera.second_look, silhouette=camera.silhouette, economy=camera.economy
+        )
         self._tracker = Tracker()
         self._watch = Watch(camera, recognise)
+
+    @property
+    def lead(self) -> int:
+        """How many frames may still await their update when the next is offered."""
+        return 0 if self._survey.is_in_step else FRAMES_AHEAD
+
+    def wants(self, frame: Frame) -> bool:
+        """Asked once for each frame, in order."""
+        return self._survey.wants(frame.time_s) or self._finder.sees_haste(frame)
 
     def survey(self, frame: Frame) -> tuple[View, list[Look]]:
         """The frame after the light stage, and the looks that it gets in any case."""
@@ -47,7 +58,8 @@ class Pipeline:
         tracks = self._tracker.update(frame.time_s, poses, watch.held, shapes, strangers)
         self._finder.learn(self._tracker.people)
         step = watch.update(frame.time_s, frame.size, tracks, self._meter.update(frame) or trouble)
-        self._survey.advise(self._finder.advice(self._tracker.people, watch.down))
+        advice = self._finder.advice(view, self._tracker.people, watch.down)
+        self._survey.advise(advice)
         return step
 
     def tick(self, time_s: float, cause: Cause = "offline", words: str = NO_FRAMES) -> Step:

@@ -9,7 +9,7 @@ import pytest
 from support.videos import write_video
 
 import lowlux
-from lowlux import Camera, Frame, InputError, Timers, Zone, driver
+from lowlux import Camera, Frame, InputError, Timers, Zone
 from lowlux.evaluate.falls import fall_alarms, read_clips, score_falls
 from lowlux.video.reader import VideoFile
 
@@ -65,13 +65,6 @@ def test_any_file_gives_the_same_alarm(yolo, fall, tmp_path, name, prepare):
     (event,) = yolo.events(write_video(tmp_path / name, pictures, **how))
     assert (event.kind, event.end_s) == ("fall", None)
     assert event.raised_s == pytest.approx(4.9, abs=0.6)
-
-
-def test_how_far_the_driver_runs_ahead_changes_nothing(yolo, fall, monkeypatch):
-    frames = [Frame(index / 10, picture) for index, picture in enumerate(fall)]
-    ahead = list(yolo.events_in(frames))
-    monkeypatch.setattr(driver, "FRAMES_AHEAD", 0)
-    assert list(yolo.events_in(frames)) == ahead != []
 
 
 def test_lying_on_raises_person_down_and_a_frozen_picture_stops_nothing(yolo, fall):

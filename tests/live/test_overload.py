@@ -2,6 +2,7 @@
 
 import time
 from contextlib import closing, contextmanager
+from functools import partial
 
 from support.servers import until
 from support.videos import write_video
@@ -9,6 +10,7 @@ from support.videos import write_video
 from lowlux.config.site import Site
 from lowlux.driver import Driver
 from lowlux.service import upkeep
+from lowlux.service.cameras.crew import LocalCrew
 from lowlux.service.service import Service
 from lowlux.service.store.database import Database
 
@@ -19,7 +21,7 @@ def serving(tmp_path, fall, yolo, *names):
     camera = {"url": "walk.mp4", "loop": True, "timers": {"camera_blind_s": 1}}
     site = Site(cameras=dict.fromkeys(names, camera), data_dir=tmp_path / "data")
     with closing(Database(site.data_dir)) as database:
-        service = Service(tmp_path / "site.yaml", site, database, yolo)
+        service = Service(tmp_path / "site.yaml", site, database, partial(LocalCrew, yolo))
         with service.running():
             yield service
 
@@ -49,6 +51,6 @@ def test_a_pipeline_that_keeps_failing_is_reported_and_disturbs_no_other(
         monkeypatch.setattr(service.watchers["bad"].recorder, "add", lambda _: 1 / 0)
         faults = lambda: [a.subject for a in service.desk.alarms.open() if a.subject]  # noqa: E731
         until(lambda: faults() == ["bad"])
-        assert service.watchers["good"].analysed
+        assert service.watchers["good"].tally().analysed
         monkeypatch.undo()
         until(lambda: not faults())

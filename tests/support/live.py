@@ -81,6 +81,7 @@ class Site:
     """`api` is a client with a token. The user `ada` has `PASSWORD`."""
 
     wrapper = ()  # a command that runs the service's
+    options = ()
 
     def __init__(self, folder, settings, **environment):
         self.folder, self.config, self.port = folder, folder / "site.yaml", free_port()
@@ -106,7 +107,15 @@ class Site:
         assert "Traceback" not in "".join(self.log)
 
     def launch(self):
-        command = [*self.wrapper, sys.executable, "-m", "lowlux", "watch", self.config]
+        command = [
+            *self.wrapper,
+            sys.executable,
+            "-m",
+            "lowlux",
+            "watch",
+            self.config,
+            *self.options,
+        ]
         self.process = subprocess.Popen(
             command, stderr=subprocess.PIPE, text=True, env=os.environ | self._environment
         )

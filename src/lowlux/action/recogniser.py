@@ -12,8 +12,8 @@ from lowlux.action.trail import STEPS, WIDTH
 from lowlux.core.actions import FALL, LIE_DOWN, NONE
 from lowlux.core.arrays import Floats
 from lowlux.core.errors import ConfigError
-from lowlux.models.runtime import SmallNetwork
-from lowlux.models.trained import read_manifest, read_part
+from lowlux.models.on_openvino import SmallNetwork
+from lowlux.models.trained import checked_part, read_manifest
 
 SHIPPED = Path(__file__).with_name("model")
 PART = "recogniser"
@@ -30,7 +30,7 @@ class Recogniser:
     """
 
     def __init__(self, folder: Path = SHIPPED) -> None:
-        graph, known = read_part(folder, PART), read_manifest(folder).recogniser
+        graph, known = checked_part(folder, PART), read_manifest(folder).recogniser
         if known is None:
             raise ConfigError(f"{folder}: its manifest does not name the recogniser's actions")
         self.outputs, self.actions = known.outputs, known.actions

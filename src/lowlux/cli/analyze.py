@@ -1,6 +1,7 @@
 """`lowlux analyze`."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -26,9 +27,11 @@ def analyze(
         typer.Option(metavar="DIR", file_okay=False, help="Write annotated videos to this folder."),
     ] = None,
     pose: options.Pose = None,
+    device: options.Device = None,
     light: options.Light = None,
     light_model: options.LightModel = None,
     model: options.ActionModel = None,
+    ray: options.Ray = None,
     as_json: options.Json = False,
 ) -> None:
     """Find falls, people on the floor, trespass, blind spells and chosen actions in videos."""
@@ -41,15 +44,25 @@ def analyze(
         complain(problem)
     targets = render_targets(files, render) if render else {}
     failed = bool(problems)
-    with Analyzer(pose, light_model) as analyzer, progress_display() as display:
+    with ExitStack() as stack:
+        display = stack.enter_context(progress_display())
+        if ray:
+            options.need_extra("ray", "--ray", "ray")
+            from lowlux.fleet.archive import Archive
+            from lowlux.fleet.cluster import connected
 
-        def events_of(number: int, file: Path) -> Iterator[Event]:
-            with progress_line(display, f"{number}/{len(files)} {file.name}") as progress:
-                yield from analyzer.events(
-                    file, settings, render=targets.get(file), progress=progress
-                )
+            archive = Archive(settings, pose, light_model, device)
+            stack.enter_context(connected(ray))
+            jobs = archive.events(files, targets, stack.enter_context(progress_line(display, ray)))
+        else:
+            analyzer = stack.enter_context(Analyzer(pose, light_model, device))
 
-        jobs = overlapped(events_of(*numbered) for numbered in enumerate(files, 1))
+            def events_of(number: int, file: Path) -> Iterator[Event]:
+                with progress_line(display, f"{number}/{len(files)} {file.name}") as progress:
+                    target = targets.get(file)
+                    yield from analyzer.events(file, settings, render=target, progress=progress)
+
+            jobs = overlapped(events_of(*numbered) for numbered in enumerate(files, 1))
         for file, events in zip(files, jobs, strict=True):
             failed |= not report(str(file), events, as_json)
     if any(target.exists() for target in targets.values()):

@@ -13,6 +13,7 @@ from lowlux.cli import (
     doctor,
     enhance,
     evaluate,
+    export,
     models,
     pose,
     train,
@@ -30,6 +31,7 @@ for command in (
     classify.classify,
     pose.pose,
     enhance.enhance,
+    export.export,
     doctor.doctor,
 ):
     app.command()(command)

@@ -24,6 +24,7 @@ def classify(
     ],
     model: options.ActionModel = None,
     pose: options.Pose = None,
+    device: options.Device = None,
     as_json: options.Json = False,
 ) -> None:
     """Name the action of the main person in each clip."""
@@ -34,7 +35,7 @@ def classify(
     for problem in problems:
         complain(problem)
     failed = bool(problems)
-    with Analyzer(pose) as analyzer, progress_bar("classifying") as progress:
+    with Analyzer(pose, device=device) as analyzer, progress_bar("classifying") as progress:
         analyzer.recogniser(model)
 
         def job(file: Path) -> Iterator["Classification"]:

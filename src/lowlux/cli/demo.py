@@ -55,4 +55,4 @@ def _serve(port: int, pose: str | None) -> None:
 
     tell("This scene is drawn, not filmed. Nothing is kept once you stop it with Ctrl-C.")
     with tempfile.TemporaryDirectory(prefix="lowlux-demo-") as folder:
-        watch(write_site(Path(folder), port), pose, open_browser)
+        watch(write_site(Path(folder), port), pose, ready=open_browser)

@@ -26,13 +26,18 @@ def doctor(
         Path | None, typer.Argument(metavar="[CONFIG]", help="A config file to check too.")
     ] = None,
     pose: options.Pose = None,
+    device: options.Device = None,
 ) -> None:
     """Say what is wrong with this set-up. Downloads nothing.
 
     If the config's cameras have addresses, it tries each, and sends each destination a test.
     """
     failed = False
-    for name, check in _checks(config, pose):
+    if pose and pose.lower() in list(options.PoseModel):
+        pose = pose.lower()
+    elif pose and not Path(pose).is_dir():
+        raise ConfigError(f"--pose: {pose!r} is neither yolo, blazepose nor a model folder")
+    for name, check in _checks(config, pose, device):
         try:
             verdict, words = check()
         except (LowluxError, ImportError, OSError, RuntimeError) as error:
@@ -44,11 +49,12 @@ def doctor(
 
 
 def _checks(
-    config: Path | None, pose: options.PoseModel | None
+    config: Path | None, pose: str | None, device: str | None
 ) -> Iterator[tuple[str, Callable[[], Finding]]]:
-    yield from {"runtime": _runtime, "video": _codecs}.items()
-    for model in [pose] if pose else options.PoseModel:
-        yield model, partial(_model, model)
+    yield "runtime", partial(_runtime, device)
+    yield "video", _codecs
+    for model in [pose] if pose else ["yolo"] if device else options.PoseModel:
+        yield model, partial(_model, model, device)
     yield "offline", partial(_offline, pose)
     if config:
         load = cache(partial(_load, config))
@@ -57,7 +63,7 @@ def _checks(
             if _is_live(load()):
                 from lowlux.cli.doctor_site import site_checks
 
-                yield from site_checks(load(), config.parent, pose)
+                yield from site_checks(load(), config.parent, pose, device)
 
 
 def _load(config: Path) -> "Site":
@@ -70,11 +76,11 @@ def _is_live(site: "Site") -> bool:
     return any(camera.url for camera in site.cameras.values())
 
 
-def _runtime() -> Finding:
-    from lowlux.models.runtime import describe_runtime
+def _runtime(device: str | None) -> Finding:
+    from lowlux.models.devices import open_device
 
     versions = f"lowlux {version('lowlux')}, Python {platform.python_version()}"
-    return "ok", f"{versions}, {describe_runtime()}, {os.cpu_count()} cores"
+    return "ok", f"{versions}, {open_device(device).description}, {os.cpu_count()} cores"
 
 
 def _codecs() -> Finding:
@@ -85,27 +91,29 @@ def _codecs() -> Finding:
     return "ok", f"PyAV {av.__version__} reads H.264, H.265 and MJPEG, and writes H.264"
 
 
-def _model(model: str) -> Finding:
+def _model(model: str, device: str | None) -> Finding:
     from lowlux.analysis import Analyzer
     from lowlux.demo.scene import CAMERA, demo_frames
     from lowlux.models.folder import models_folder, unusable_files
 
-    unusable = unusable_files(model)
+    is_stock = model in list(options.PoseModel)
+    unusable, place = (unusable_files(model), models_folder()) if is_stock else ([], model)
     if damaged := next((path for path in unusable if path.exists()), None):
         return "FAIL", f"{damaged} has the wrong hash; run `lowlux models fetch`"
     if unusable:
         return "note", f"not in {models_folder()}; it is downloaded on first use"
-    with Analyzer(model) as analyzer:
+    with Analyzer(model, device=device) as analyzer:
         raised = {event.kind for event in analyzer.events_in(demo_frames(), CAMERA)}
     if raised != {"trespass", "fall"}:
         return "FAIL", f"on the demo scene it raises {sorted(raised)}, not a trespass and a fall"
-    return "ok", f"in {models_folder()}; it raises the demo scene's trespass and fall"
+    return "ok", f"in {place}; it raises the demo scene's trespass and fall"
 
 
-def _offline(pose: options.PoseModel | None) -> Finding:
+def _offline(pose: str | None) -> Finding:
     from lowlux.models.folder import unusable_files
 
-    if all(unusable_files(model) for model in ([pose] if pose else options.PoseModel)):
+    stock = [model for model in options.PoseModel if pose in (None, model)]
+    if stock and all(map(unusable_files, stock)):
         return "note", "not ready to run offline; run `lowlux models fetch`"
     return "ok", "ready to run without a network"
 

@@ -12,6 +12,7 @@ from lowlux.cli.output import Finding
 from lowlux.config.site import Site, Web
 from lowlux.demo.scene import demo_frames
 from lowlux.models.folder import unusable_files
+from lowlux.models.sources import SOURCES
 from lowlux.service import checks
 from lowlux.service.cameras.turns import LEAST_FPS_WITH_PERSON
 from lowlux.service.delivery.webhook import Endpoint
@@ -24,7 +25,7 @@ BUSY_FRAMES = (45, 110)  # of the demo scene: a walk and a fall
 
 
 def site_checks(
-    site: Site, folder: Path, pose: str | None
+    site: Site, folder: Path, pose: str | None, device: str | None
 ) -> Iterator[tuple[str, Callable[[], Finding]]]:
     """They are to be run in order. `folder` is the config's."""
     mute_libraries()
@@ -36,7 +37,7 @@ def site_checks(
     if site.web.certificate:
         yield "console", partial(_certificate, site.web)
     yield "routes", partial(_routes, site)
-    yield "capacity", partial(_capacity, site, pose, glimpses)
+    yield "capacity", partial(_capacity, site, pose, device or site.device, glimpses)
 
 
 def _camera(site: Site, name: str, folder: Path, glimpses: list[checks.Glimpse]) -> Finding:
@@ -70,13 +71,19 @@ def _routes(site: Site) -> Finding:
     return "ok", "falls and blind cameras reach someone, and there is a heartbeat"
 
 
-def _capacity(site: Site, pose: str | None, glimpses: list[checks.Glimpse]) -> Finding:
+def _capacity(
+    site: Site, pose: str | None, device: str | None, glimpses: list[checks.Glimpse]
+) -> Finding:
     pose = pose or site.pose or remembered_pose(site)
-    models = [pose] if pose else ["yolo", "blazepose"]
-    if (model := next((name for name in models if not unusable_files(name)), None)) is None:
+    at_hand = (
+        name
+        for name in ([pose] if pose else SOURCES)
+        if name not in SOURCES or not unusable_files(name)
+    )
+    if (model := next(at_hand, None)) is None:
         return "note", "not measured; run `lowlux models fetch` first"
     size = max((glimpse.size for glimpse in glimpses), default=(640, 360))
-    with Analyzer(model) as analyzer:
+    with Analyzer(model, device=device) as analyzer:
         fps = checks.frames_a_second(analyzer, itertools.islice(demo_frames(), *BUSY_FRAMES), size)
     fps *= max(1 - sum(glimpse.decoding for glimpse in glimpses) / (os.cpu_count() or 1), 0)
     each = fps / len(site.cameras)

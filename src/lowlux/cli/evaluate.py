@@ -40,6 +40,7 @@ def falls(
     config: options.Config = None,
     camera: options.CameraName = None,
     pose: options.Pose = None,
+    device: options.Device = None,
     light: options.Light = None,
     light_model: options.LightModel = None,
     as_json: options.Json = False,
@@ -50,7 +51,7 @@ def falls(
 
     settings, clips = options.chosen_camera(config, camera, light), read_clips(table, use)
     alarms, unreadable = {}, []
-    with Analyzer(pose, light_model) as analyzer, progress_bar(table.name) as progress:
+    with Analyzer(pose, light_model, device) as analyzer, progress_bar(table.name) as progress:
         for done, clip in enumerate(clips):
             progress(done, len(clips))
             try:
@@ -85,6 +86,7 @@ def trespass(
     config: options.Config = None,
     camera: options.CameraName = None,
     pose: options.Pose = None,
+    device: options.Device = None,
     light: options.Light = None,
     light_model: options.LightModel = None,
     as_json: options.Json = False,
@@ -97,7 +99,7 @@ def trespass(
         raise ConfigError("give the zones to evaluate with --config")
     settings = options.chosen_camera(config, camera, light)
     stays, aspect = read_stays(boxes, video, settings)
-    with Analyzer(pose, light_model) as analyzer, progress_bar(video.name) as progress:
+    with Analyzer(pose, light_model, device) as analyzer, progress_bar(video.name) as progress:
         events = list(analyzer.events(video, settings, progress=progress))
     score = score_trespass(stays, events, aspect)
     if as_json:
@@ -122,6 +124,7 @@ def keypoints(
         typer.Option(metavar="DIR", help="Where the pictures are, if not near the labels."),
     ] = None,
     pose: options.Pose = None,
+    device: options.Device = None,
     light: options.Light = None,
     light_model: options.LightModel = None,
     as_json: options.Json = False,
@@ -133,7 +136,7 @@ def keypoints(
 
     steps, pictures = options.chosen_steps(light), read_labels(labels, images)
     found, unreadable = {}, []
-    with Analyzer(pose, light_model) as analyzer, progress_bar(labels.name) as progress:
+    with Analyzer(pose, light_model, device) as analyzer, progress_bar(labels.name) as progress:
         for done, picture in enumerate(pictures):
             progress(done, len(pictures))
             try:

@@ -39,6 +39,7 @@ def actions(
         ),
     ] = None,
     pose: options.Pose = None,
+    device: options.Device = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure top-1 and macro F1 on labelled clips, and test whether variants differ."""
@@ -50,13 +51,13 @@ def actions(
     from lowlux.evaluate.pose_cache import Viewing, cached_trails
 
     if plots:
-        options.need_train_extra("--plots", "matplotlib")
+        options.need_extra("train", "--plots", "matplotlib")
         plots.mkdir(parents=True, exist_ok=True)
     clips = with_use(read_labelled(source, folder), use, source)
     if models and not clips[0].use:
         tell(f"No clip of {source} is marked test, so all count. Any that were trained on flatter.")
     variants = {str(model): runs_in(model) for model in models or ()} or {"shipped": {"": SHIPPED}}
-    with Analyzer(pose) as analyzer, progress_bar("finding poses") as progress:
+    with Analyzer(pose, device=device) as analyzer, progress_bar("finding poses") as progress:
         loaded = {run: analyzer.recogniser(run) for v in variants.values() for run in v.values()}
         truths = {r: [c.label for c in as_known(clips, loaded[r].actions)] for r in loaded}
         trails = cached_trails(analyzer, [Viewing(clip.path) for clip in clips], progress)

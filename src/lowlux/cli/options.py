@@ -20,12 +20,24 @@ class PoseModel(StrEnum):
 
 
 Pose = Annotated[
-    PoseModel | None,
+    str | None,
     typer.Option(
         "--pose",
-        case_sensitive=False,
-        help="The pose model. By default yolo, or blazepose where yolo cannot be had.",
+        metavar="MODEL",
+        help="yolo, blazepose or a model folder. By default yolo, or blazepose if that is not had.",
     ),
+]
+Device = Annotated[
+    str | None,
+    typer.Option(
+        "--device",
+        metavar="NAME",
+        help="cpu, the default; gpu or npu through OpenVINO; or cuda through ONNX Runtime.",
+    ),
+]
+Ray = Annotated[
+    str | None,
+    typer.Option("--ray", metavar="ADDRESS", help="Do the work on the Ray cluster at HOST:PORT."),
 ]
 Config = Annotated[
     Path | None, typer.Option("--config", metavar="FILE", help="A YAML file of cameras and zones.")
@@ -65,9 +77,9 @@ ClipsFolder = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines and nothing else.")]
 
 
-def need_train_extra(job: str, *modules: str) -> None:
+def need_extra(extra: str, job: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
-        raise ConfigError(f"{job} needs the train extra: pip install 'lowlux[train]'")
+        raise ConfigError(f"{job} needs the {extra} extra: pip install 'lowlux[{extra}]'")
 
 
 def chosen_camera(

@@ -22,6 +22,7 @@ def pose(
         float, typer.Option(min=0, max=1, help="Leave out people with a lower score.")
     ] = 0.25,
     pose: options.Pose = None,
+    device: options.Device = None,
     light: options.Light = None,
     light_model: options.LightModel = None,
     as_json: options.Json = False,
@@ -30,7 +31,7 @@ def pose(
     from lowlux.analysis import Analyzer
 
     steps, failed = options.chosen_steps(light), False
-    with Analyzer(pose, light_model) as analyzer:
+    with Analyzer(pose, light_model, device) as analyzer:
         for image in images:
             try:
                 _print(str(image), analyzer.poses(image, min_score, steps), as_json)

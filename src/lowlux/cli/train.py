@@ -37,14 +37,15 @@ def actions(
     ] = None,
     credit: Credit = "not stated",
     pose: options.Pose = None,
+    device: options.Device = None,
 ) -> None:
     """Teach the recogniser your own actions from labelled clips. Run it again to resume."""
-    options.need_train_extra("training", "torch", "onnxscript", "mujoco")
+    options.need_extra("train", "training", "torch", "onnxscript", "mujoco")
     from lowlux.analysis import Analyzer
     from lowlux.train.actions.own import Recipe, train_actions, training_clips
 
     clips = training_clips(source, folder)
-    with Analyzer(pose) as analyzer:
+    with Analyzer(pose, device=device) as analyzer:
         train_actions(
             clips, out, analyzer, Recipe(seed, from_scratch, epochs, credit), progress_bar
         )
@@ -71,7 +72,7 @@ def recogniser(
     ] = None,
 ) -> None:
     """Train the shipped recogniser anew, on simulated and real motion. Run it again to resume."""
-    options.need_train_extra("training", "torch", "onnxscript", "mujoco")
+    options.need_extra("train", "training", "torch", "onnxscript", "mujoco")
     from lowlux.train.actions.shipped import Sources, train_recogniser
 
     train_recogniser(
@@ -91,7 +92,7 @@ def light(
     credit: Credit = "not stated",
 ) -> None:
     """Train the denoiser and the curve network. Run it again to resume."""
-    options.need_train_extra("training", "torch", "onnxscript", "safetensors")
+    options.need_extra("train", "training", "torch", "onnxscript", "safetensors")
     from lowlux.train.light import train_light
 
     with progress_bar("training") as progress:

@@ -24,11 +24,29 @@ users = typer.Typer(no_args_is_help=True, help="The people who may sign in to th
 tokens = typer.Typer(no_args_is_help=True, help="The programs that may use the API and /metrics.")
 
 
-def watch(config: SiteConfig, pose: options.Pose = None) -> None:
+def watch(
+    config: SiteConfig,
+    pose: options.Pose = None,
+    device: options.Device = None,
+    ray: options.Ray = None,
+) -> None:
     """Watch live cameras, send alarms and serve the console, until stopped."""
     from lowlux.service import running
 
-    running.watch(config, pose)
+    if ray is None:
+        running.watch(config, pose, device)
+        return
+    options.need_extra("ray", "--ray", "ray")
+    from lowlux.fleet.cluster import Models, connected
+    from lowlux.fleet.posts import RayCrew
+
+    with connected(ray):
+        running.watch(
+            config.absolute(),
+            pose,
+            device,
+            lambda pose, device, job: RayCrew(Models(pose, None, device), job),
+        )
 
 
 def _data_folder(config: Path) -> Path:

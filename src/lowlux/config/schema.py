@@ -113,6 +113,7 @@ class Camera(Section):
     light: Annotated[LightSteps, BeforeValidator(read_steps)] = DEFAULT_STEPS
     second_look: bool = True
     silhouette: bool = True
+    economy: bool = True
     sensitivity: Annotated[float, Field(ge=0, le=1)] = 0.5
     recogniser: bool = True
     action_model: ModelFolder | None = None

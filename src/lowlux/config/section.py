@@ -28,7 +28,7 @@ def listed(value: object) -> object:
     return value.split(",") if isinstance(value, str) else value
 
 
-def _beside_config(path: Path, info: ValidationInfo) -> Path:
+def beside_config(path: Path, info: ValidationInfo) -> Path:
     if "\0" in str(path):
         raise ValueError("is no possible file name")
     expanded = os.path.expanduser(path)  # noqa: PTH111 - Path.expanduser raises on ~nobody
@@ -41,8 +41,8 @@ def _names_a_folder(path: Path) -> Path:
     return path
 
 
-ModelFolder = Annotated[Path, AfterValidator(_names_a_folder), AfterValidator(_beside_config)]
-LocalPath = Annotated[Path, AfterValidator(_beside_config)]
+ModelFolder = Annotated[Path, AfterValidator(_names_a_folder), AfterValidator(beside_config)]
+LocalPath = Annotated[Path, AfterValidator(beside_config)]
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
 

@@ -3,7 +3,7 @@
 import ipaddress
 import re
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
@@ -17,7 +17,15 @@ from pydantic import (
 )
 
 from lowlux.config.schema import Camera
-from lowlux.config.section import LocalPath, Name, Seconds, Section, listed, lower_case, one_or_more
+from lowlux.config.section import (
+    LocalPath,
+    Name,
+    Seconds,
+    Section,
+    beside_config,
+    listed,
+    one_or_more,
+)
 from lowlux.core.actions import action_name
 from lowlux.core.errors import ConfigError
 from lowlux.core.event import AlarmKind
@@ -41,6 +49,12 @@ def _topic(prefix: str) -> str:
     if not re.fullmatch(r"[\w.-]+(/[\w.-]+)*", prefix):
         raise ValueError("should be letters, digits, _ . or -, in levels with / between them")
     return prefix
+
+
+def _model_or_folder(typed: str, info: ValidationInfo) -> str:
+    if (name := typed.strip().lower()) in ("yolo", "blazepose"):
+        return name
+    return str(beside_config(Path(typed), info).absolute())
 
 
 def _is_live(info: ValidationInfo) -> bool:
@@ -162,7 +176,8 @@ class Site(Section):
 
     cameras: dict[str, Camera] = Field(min_length=1)
     data_dir: LocalPath = Field(Path("data"), validate_default=True)
-    pose: Annotated[Literal["yolo", "blazepose"], BeforeValidator(lower_case)] | None = None
+    pose: Annotated[str, AfterValidator(_model_or_folder)] | None = None
+    device: Name | None = None
     time_zone: Annotated[str, AfterValidator(_time_zone)] | None = Field(
         None, validate_default=True
     )

@@ -1,5 +1,6 @@
 """One picture and its time."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -50,3 +51,16 @@ class Frame:
         width, height = (length // block for length in self.size)
         grey = cv2.cvtColor(self.pixels[: height * block, : width * block], cv2.COLOR_RGB2GRAY)
         return np.asarray(cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
+
+
+class Deferred(Frame):
+    """A decoded picture that is converted when it is first needed, since many never are."""
+
+    _convert: Callable[[], Pixels]
+
+    def __init__(self, time_s: float, convert: Callable[[], Pixels]) -> None:
+        vars(self).update(time_s=time_s, _convert=convert)
+
+    @cached_property
+    def pixels(self) -> Pixels:
+        return self._convert()

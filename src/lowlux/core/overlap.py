@@ -9,7 +9,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 # One file cannot keep the cores busy, as each close-up depends on the frame before.
-FILES_AT_ONCE = 2
+FILES_AT_ONCE = 3
 
 
 def _in_background(items: Iterable[Item]) -> Iterator[Item]:

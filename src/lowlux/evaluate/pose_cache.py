@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,7 +12,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import platformdirs
 
 from lowlux.action.trail import Trail
 from lowlux.analysis import Analyzer
@@ -23,6 +21,7 @@ from lowlux.core.files import check_file, describe
 from lowlux.core.frame import Frame
 from lowlux.core.light_steps import DEFAULT_STEPS, LightSteps
 from lowlux.core.overlap import overlapped
+from lowlux.models.cache import cache_folder
 from lowlux.video.reader import VideoFile
 
 _warn_once = cache(logging.getLogger(__name__).warning)
@@ -49,11 +48,6 @@ class Viewing:
             pixels = cv2.flip(frame.pixels, 1) if self.mirrored else frame.pixels
             lit = cv2.convertScaleAbs(pixels, alpha=self.brightness)
             yield Frame(frame.time_s, np.asarray(lit, np.uint8))
-
-
-def cache_folder() -> Path:
-    named = os.environ.get("LOWLUX_CACHE")
-    return Path(named).expanduser() if named else platformdirs.user_cache_path("lowlux")
 
 
 def cached_trails(
@@ -104,7 +98,5 @@ def _place(analyzer: Analyzer, viewing: Viewing) -> Path:
             digest = hashlib.file_digest(file, "sha256")
     except OSError as error:
         raise InputError(f"{viewing.path}: {describe(error)}") from error
-    digest.update(repr(viewing.settings).encode())
-    return (
-        cache_folder() / f"poses-{version('lowlux')}-{analyzer.pose}" / f"{digest.hexdigest()}.npz"
-    )
+    digest.update(repr((viewing.settings, analyzer.identity)).encode())
+    return cache_folder() / f"poses-{version('lowlux')}" / f"{digest.hexdigest()}.npz"

@@ -7,8 +7,9 @@ import numpy as np
 
 from lowlux.core.arrays import Pixels
 from lowlux.core.light_steps import LightStep, LightSteps
-from lowlux.models.runtime import Network
-from lowlux.models.trained import read_part
+from lowlux.models.devices import open_device
+from lowlux.models.runtime import Graph, Runtime
+from lowlux.models.trained import checked_part
 
 SHIPPED = Path(__file__).with_name("model")
 PARTS: dict[LightStep, str] = {"denoise": "denoiser", "curve": "curve"}
@@ -18,9 +19,10 @@ STRIDE = 16
 class Enhancer:
     """Safe to call from several threads. Nothing is compiled until a picture is dark."""
 
-    def __init__(self, folder: Path | None = None) -> None:
+    def __init__(self, folder: Path | None = None, runtime: Runtime | None = None) -> None:
+        runtime = runtime or open_device()
         self._networks = {
-            step: Network(read_part(folder or SHIPPED, part), layout="NCHW")
+            step: runtime.load(Graph(checked_part(folder or SHIPPED, part)))
             for step, part in PARTS.items()
         }
 

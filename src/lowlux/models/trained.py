@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from pydantic import BaseModel, ValidationError, model_validator
 
@@ -10,7 +10,6 @@ from lowlux.core.actions import FALL, LIE_DOWN
 from lowlux.core.errors import ConfigError, ModelError
 from lowlux.core.files import read_text
 from lowlux.models.hashes import has_hash
-from lowlux.models.runtime import read_graph
 
 FORMAT = 1
 MANIFEST = "model.json"
@@ -49,6 +48,7 @@ def write_folder(
     folder: Path, graphs: dict[str, bytes], card: str, recogniser: Repertoire | None = None
 ) -> None:
     """The manifest comes last, so that a folder that has one is whole."""
+    folder.mkdir(parents=True, exist_ok=True)
     for name, graph in graphs.items():
         (folder / f"{name}.onnx").write_bytes(graph)
     (folder / "README.md").write_text(card, encoding="utf-8")
@@ -70,6 +70,11 @@ def read_manifest(folder: Path) -> Manifest:
     return manifest
 
 
+def fingerprint(folder: Path) -> str:
+    """It changes with any of the folder's graphs."""
+    return read_manifest(folder).model_dump_json()
+
+
 def checked_part(folder: Path, name: str) -> Path:
     """The file of one graph, checked against the manifest."""
     manifest = read_manifest(folder)
@@ -79,7 +84,3 @@ def checked_part(folder: Path, name: str) -> Path:
     if not has_hash(path, manifest.parts[name]):
         raise ModelError(f"{path} is missing or damaged")
     return path
-
-
-def read_part(folder: Path, name: str) -> Any:
-    return read_graph(checked_part(folder, name))

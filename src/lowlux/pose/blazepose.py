@@ -11,7 +11,7 @@ from lowlux.core.arrays import Floats, Pixels
 from lowlux.core.geometry import iou, suppress
 from lowlux.core.poses import Poses
 from lowlux.core.skeleton import HIPS, SHOULDERS
-from lowlux.models.runtime import Network, read_graph
+from lowlux.models.runtime import Graph, Runtime
 from lowlux.models.sources import BLAZE_DETECTOR, BLAZE_LANDMARKS
 from lowlux.pose.cutout import cut_out
 from lowlux.pose.look import Look
@@ -76,10 +76,10 @@ class BlazePose:
 
     name = "blazepose"
 
-    def __init__(self, folder: Path) -> None:
-        detector, landmarks = (read_graph(folder / f) for f in (BLAZE_DETECTOR, BLAZE_LANDMARKS))
-        self._detector = Network(detector, layout="NHWC", mean=127.5, scale=127.5)
-        self._landmarks = Network(landmarks, layout="NHWC", outputs=(0, 1, 3))
+    def __init__(self, folder: Path, runtime: Runtime) -> None:
+        detector = Graph(folder / BLAZE_DETECTOR, layout="NHWC", mean=127.5, scale=127.5)
+        landmarks = Graph(folder / BLAZE_LANDMARKS, layout="NHWC", outputs=(0, 1, 3))
+        self._detector, self._landmarks = runtime.load(detector), runtime.load(landmarks)
         self._anchors = _anchors()
 
     def find(self, picture: Pixels, look: Look, min_score: float) -> Poses:

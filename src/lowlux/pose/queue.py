@@ -1,28 +1,32 @@
 """The one queue through which every look is run."""
 
-import os
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from lowlux.core.geometry import sides
 from lowlux.core.poses import Poses
 from lowlux.light.enhancer import Enhancer
+from lowlux.models.runtime import Runtime
 from lowlux.pose.canvas import Canvas
-from lowlux.pose.estimator import Estimator
+from lowlux.pose.estimator import Estimator, load_estimator
 from lowlux.pose.look import Look
-
-MAX_WORKERS = 8
 
 
 class InferenceQueue:
     """Runs looks in order of arrival, several at a time, for any number of cameras."""
 
-    def __init__(self, estimator: Estimator, enhancer: Enhancer) -> None:
-        self.estimator, self.enhancer = estimator, enhancer
-        # One worker more than cores: it cuts out the next input while the others infer.
-        workers = min((os.cpu_count() or 1) + 1, MAX_WORKERS)
-        self._workers = ThreadPoolExecutor(workers, thread_name_prefix="inference")
+    def __init__(self, estimator: Estimator, enhancer: Enhancer, at_once: int) -> None:
+        self.estimator, self.enhancer, self.at_once = estimator, enhancer, at_once
+        # One more, which cuts out the next input while the others infer.
+        self._workers = ThreadPoolExecutor(at_once + 1, thread_name_prefix="inference")
+
+    @classmethod
+    def on(cls, runtime: Runtime, pose: str | None, light_model: Path | None = None) -> Self:
+        enhancer = Enhancer(light_model, runtime)
+        return cls(load_estimator(pose, runtime), enhancer, runtime.at_once)
 
     def submit(self, canvas: Canvas, look: Look, min_score: float) -> Future[Poses]:
         return self._workers.submit(self._find, canvas, look, min_score)

@@ -10,30 +10,36 @@ from lowlux.core.arrays import Pixels
 from lowlux.core.geometry import suppress
 from lowlux.core.poses import Poses
 from lowlux.models.checkpoint import read_checkpoint
-from lowlux.models.runtime import Network, read_graph
+from lowlux.models.runtime import Graph, Network
 from lowlux.models.sources import YOLO_WEIGHTS
 from lowlux.pose.cutout import cut_out
 from lowlux.pose.look import Look
 
-GRAPH = Path(__file__).with_name("yolo11n-pose.onnx")
+# By whether it is dense. That one takes batches and works out every cell, which suits accelerators.
+GRAPHS = {
+    False: Path(__file__).with_name("yolo11n-pose.onnx"),
+    True: Path(__file__).with_name("yolo11n-pose-dense.onnx"),
+}
+PARTS = {False: "pose", True: "pose-dense"}  # in a model folder
 BOX_BINS = 16
 PADDING_GREY = 114
 MAX_IOU = 0.7
 MAX_PEOPLE = 300
 
 
-class Yolo:
-    name = "yolo"
+def stock_graph(models: Path, *, dense: bool) -> Graph:
+    return Graph(GRAPHS[dense], read_checkpoint(models / YOLO_WEIGHTS))
 
-    def __init__(self, folder: Path) -> None:
-        weights = read_checkpoint(folder / YOLO_WEIGHTS)
-        self._network = Network(read_graph(GRAPH, weights), layout="NCHW")
+
+class Yolo:
+    def __init__(self, name: str, network: Network, *, dense: bool = False) -> None:
+        self.name, self._network, self._dense = name, network, dense
 
     def find(self, picture: Pixels, look: Look, min_score: float) -> Poses:
         angle = look.turns * math.pi / 2
         cutout = cut_out(picture, look.centre, look.zoom, look.size, angle, PADDING_GREY)
         min_logit = np.array([logit(min_score)], np.float32)
-        outputs = self._network.run(cutout.pixels, min_logit)
+        outputs = self._network.run(cutout.pixels, *[] if self._dense else [min_logit])
         cells, score_logits, box_bins, joints = (rows[outputs[1] >= min_logit] for rows in outputs)
         if not len(cells):
             return Poses.empty()

@@ -1,6 +1,5 @@
 """For `lowlux doctor`: tries a site's cameras and destinations, and measures this machine."""
 
-import os
 import threading
 import time
 import uuid
@@ -77,19 +76,19 @@ def try_destination(name: str, site: Site) -> None:
 
 
 def frames_a_second(analyzer: Analyzer, scene: Iterable[Frame], size: tuple[int, int]) -> float:
-    """What all cores together analyse of a scene, at that size, the way that `watch` does."""
+    """How many frames the device keeps up with, of a scene at that size, as in `watch`."""
     zoom = max(size) / max((frames := list(scene))[0].size)
-    cores = os.cpu_count() or 1
 
     def run(_: int) -> float:
         driver, spent_s = analyzer.driver(Camera()), 0.0
         for index, frame in enumerate(frames):
             pixels = np.asarray(cv2.resize(frame.pixels, None, fx=zoom, fy=zoom), np.uint8)
             began = time.monotonic()
-            driver.judge(driver.begin(Frame(frame.time_s, pixels)))
+            if driver.pipeline.wants(resized := Frame(frame.time_s, pixels)):
+                driver.judge(driver.begin(resized))
             spent_s += (time.monotonic() - began) * (index >= WARM_UP_FRAMES)
         return (len(frames) - WARM_UP_FRAMES) / spent_s
 
     analyzer.warm_up()
-    with ThreadPoolExecutor(cores) as pool:
-        return sum(pool.map(run, range(cores)))
+    with ThreadPoolExecutor(analyzer.at_once) as pool:
+        return sum(pool.map(run, range(analyzer.at_once)))

@@ -4,10 +4,8 @@ from contextlib import closing
 
 from lowlux.analysis import Analyzer
 from lowlux.config.site import Site
-from lowlux.models.runtime import Network
+from lowlux.models.devices import SITE_SHAPES
 from lowlux.service.store.database import FILE, Database
-
-MOST_SHAPES = 16  # cameras of several shapes, by day and night, must not evict each other's
 
 
 def remembered_pose(site: Site) -> str | None:
@@ -18,10 +16,12 @@ def remembered_pose(site: Site) -> str | None:
         return database.setting("pose")
 
 
-def site_analyzer(site: Site, database: Database, asked: str | None) -> Analyzer:
+def site_analyzer(
+    site: Site, database: Database, asked: str | None, device: str | None = None
+) -> Analyzer:
     """That of the last start, unless another is asked for. Alarms differ between models."""
-    Network.most_shapes = MOST_SHAPES
-    analyzer = Analyzer(asked or site.pose or database.setting("pose"))
+    pose = asked or site.pose or database.setting("pose")
+    analyzer = Analyzer(pose, device=device, most_shapes=SITE_SHAPES)
     if analyzer.pose != database.setting("pose"):
         database.remember("pose", analyzer.pose)
     analyzer.warm_up()

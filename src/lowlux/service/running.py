@@ -5,9 +5,11 @@ import signal
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 from lowlux.config.loading import load_live_config
+from lowlux.service.cameras.crew import Assignment, Crew, LocalCrew
 from lowlux.service.folder import admit_first_user, locked
 from lowlux.service.logs import log_to_stderr
 from lowlux.service.models import site_analyzer
@@ -18,9 +20,21 @@ from lowlux.service.web.server import console_address, listening, serving
 log = logging.getLogger(__name__)
 
 
-def watch(config: Path, pose: str | None, ready: Callable[[str], object] | None = None) -> None:
-    """Returns after SIGTERM or Ctrl-C. `ready` gets the console's address."""
+def watch(
+    config: Path,
+    pose: str | None,
+    device: str | None = None,
+    elsewhere: Callable[[str, str | None, Assignment], Crew] | None = None,
+    ready: Callable[[str], object] | None = None,
+) -> None:
+    """Returns after SIGTERM or Ctrl-C.
+
+    Args:
+        elsewhere: Makes a crew on other machines, from the pose model and the device.
+        ready: Gets the console's address.
+    """
     site = load_live_config(config)
+    device = device or site.device
     log_to_stderr(site)
     signals: list[int] = []  # a handler must take no lock, so it sets no Event
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -29,8 +43,13 @@ def watch(config: Path, pose: str | None, ready: Callable[[str], object] | None 
         stack.callback(locked(site.data_dir).release)
         listener = stack.enter_context(listening(site.web))
         database = stack.enter_context(closing(Database(site.data_dir)))
-        analyzer = stack.enter_context(site_analyzer(site, database, pose))
-        service = Service(config, site, database, analyzer)
+        analyzer = stack.enter_context(
+            site_analyzer(site, database, pose, None if elsewhere else device)
+        )
+        new_crew = (
+            partial(elsewhere, analyzer.pose, device) if elsewhere else partial(LocalCrew, analyzer)
+        )
+        service = Service(config, site, database, new_crew)
         admit_first_user(site.data_dir, service.access)
         with serving(service, listener), service.running():
             address = console_address(site.web)

@@ -1,24 +1,18 @@
 """Puts a site's parts together, starts their threads and stops them."""
 
-import math
-import os
 import threading
 import time
-from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from lowlux.analysis import Analyzer
 from lowlux.config.saving import save_zones
 from lowlux.config.schema import Zone
 from lowlux.config.site import Site
 from lowlux.service.access import Access
 from lowlux.service.alarm import Alarm
-from lowlux.service.cameras.feed import Feed
-from lowlux.service.cameras.recorder import Recorder
-from lowlux.service.cameras.turns import Turns
-from lowlux.service.cameras.watcher import Watcher
+from lowlux.service.cameras.crew import Assignment, Crew
+from lowlux.service.cameras.recorder import DiskKeeper
 from lowlux.service.delivery.bridge import Bridge
 from lowlux.service.delivery.broker import Broker
 from lowlux.service.delivery.courier import Courier
@@ -33,7 +27,7 @@ from lowlux.service.store.database import Database
 from lowlux.service.store.media import Media
 from lowlux.service.store.outbox import Outbox
 from lowlux.service.upkeep import Heartbeat, Upkeep
-from lowlux.video.address import address_of
+from lowlux.video.address import Address, address_of
 
 TICK_S, HOUSEKEEPING_S = 0.25, 2.0
 STOP_S = 4.0
@@ -42,7 +36,9 @@ STOP_S = 4.0
 class Service:
     """Nothing connects until it is `running`. A wrong address is a `ConfigError` before that."""
 
-    def __init__(self, config: Path, site: Site, database: Database, analyzer: Analyzer) -> None:
+    def __init__(
+        self, config: Path, site: Site, database: Database, new_crew: Callable[[Assignment], Crew]
+    ) -> None:
         self.site, self._config = site, config
         self.access, self.outbox = Access(database), Outbox(database)
         self.media = Media(site.data_dir)
@@ -50,9 +46,14 @@ class Service:
         self.desk = Desk(site.notify, database, self.controls)
         self.linker = Linker(site.cameras, self.desk)
         self.stop, self._saving = threading.Event(), threading.Lock()
-        self._encoder = ThreadPoolExecutor(1, "clips")
-        turns = Turns(os.cpu_count() or 1)
-        self.watchers = {name: self._watcher(name, analyzer, turns) for name in site.cameras}
+        self._keeper, addresses = (
+            DiskKeeper(self.media),
+            {n: self._address(n) for n in site.cameras},
+        )
+        self._crew = new_crew(
+            Assignment(site.cameras, addresses, self.linker, self._keeper, self.stop)
+        )
+        self.watchers = self._crew.watchers
         self.couriers = {name: self._courier(name) for name in site.notify.routes}
         self.upkeep = Upkeep(
             site, self.desk, database, self.media, self.watchers.values(), self.couriers
@@ -60,8 +61,7 @@ class Service:
         self._loops = [
             Loop("the desk", self._tick, self.stop, TICK_S),
             Loop("housekeeping", self.upkeep.keep_house, self.stop, HOUSEKEEPING_S),
-            *(Loop(f"{n} (feed)", w.feed.connect, self.stop) for n, w in self.watchers.items()),
-            *(Loop(f"{n} (analysis)", w.step, self.stop) for n, w in self.watchers.items()),
+            *self._crew.loops(),
             *(Loop(name, courier.step, self.stop) for name, courier in self.couriers.items()),
         ]
         if url := site.notify.heartbeat:
@@ -107,12 +107,9 @@ class Service:
             self.watchers[camera].redrawn = bool(zones)
         self.desk.changed()
 
-    def _watcher(self, name: str, analyzer: Analyzer, turns: Turns) -> Watcher:
-        camera = self.site.cameras[name]
+    def _address(self, name: str) -> Address:
         with naming(f"camera {name}"):
-            feed = Feed(name, address_of(camera, self._config.parent), camera, self.stop)
-            recorder = Recorder(self.media, self._encoder)
-            return Watcher(name, camera, feed, analyzer.driver, turns, self.linker, recorder)
+            return address_of(self.site.cameras[name], self._config.parent)
 
     def _courier(self, name: str) -> Courier:
         destination = destination_of(name, self.site, webhook_secret(self.site.data_dir))
@@ -140,6 +137,5 @@ class Service:
         deadline = time.monotonic() + STOP_S
         for loop in self._loops:
             loop.join(max(deadline - time.monotonic(), 0))
-        for watcher in self.watchers.values():
-            watcher.recorder.write_clips(math.inf)
-        self._encoder.shutdown()
+        self._crew.finish()
+        self._keeper.close()

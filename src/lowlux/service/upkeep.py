@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Mapping
 
 from lowlux.config.site import Site
-from lowlux.service.cameras.watcher import Watcher
+from lowlux.service.cameras.crew import Watched
 from lowlux.service.delivery.courier import Courier
 from lowlux.service.delivery.destination import DeliveryError
 from lowlux.service.delivery.webhook import Endpoint
@@ -29,7 +29,7 @@ class Upkeep:
         desk: Desk,
         database: Database,
         media: Media,
-        watchers: Collection[Watcher],
+        watchers: Collection[Watched],
         couriers: Mapping[str, Courier],
     ) -> None:
         self._site, self._desk, self._database, self._media = site, desk, database, media

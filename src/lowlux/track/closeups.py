@@ -73,6 +73,12 @@ def as_last_seen(doubtful: Mapping[Person, float], motion: Motion, time_s: float
     return [_look_at(person, time_s, more_turns=0) for person in chosen]
 
 
+def following(people: Sequence[Person], motion: Motion, time_s: float) -> list[Look]:
+    """The cheapest look at each of those who are easy to see, in place of the whole picture."""
+    moved = [person for person in people if not needs_no_look(person, motion, time_s)]
+    return [_look_at(person, time_s, more_turns=0).at(SMALL_CLOSEUP_SIDE) for person in moved]
+
+
 def may_turn(person: Person, motion: Motion, time_s: float) -> bool:
     wait_s = TURN_STILL_S if is_still(person, motion, person.turned_s) else TURN_MOVING_S
     return person.looked_s == time_s and time_s - person.turned_s >= wait_s

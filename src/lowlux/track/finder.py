@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence, Set
 import numpy as np
 
 from lowlux.core.arrays import Floats
+from lowlux.core.frame import Frame
 from lowlux.core.geometry import area, gap, iou, sides
 from lowlux.core.poses import Poses
 from lowlux.core.track import Silhouette
@@ -13,6 +14,7 @@ from lowlux.pose.look import Look
 from lowlux.track import closeups
 from lowlux.track.association import associate
 from lowlux.track.credence import stands, weighed
+from lowlux.track.economy import Ease, Economy
 from lowlux.track.highlights import emphasis, focus
 from lowlux.track.motion import Motion
 from lowlux.track.newcomers import Newcomers
@@ -28,17 +30,21 @@ FAIR_SCORE, SURE_SCORE = 0.5, 0.65
 MATCHING_IOU = 0.4
 FOLLOW_S = 3.0  # how long movement may lead the search away from where someone was last seen
 TRAIL_S = 0.45
-SETTLED_S = 0.15
+SETTLED_S, IN_STEP_S = 0.15, 2.0
+MOST_FOLLOWED = 3  # more close-ups would cost more than the whole picture
 DISSOLVED_S = 0.35
 SEARCH_S = (0.5, 3.2)  # after the background is learned anew: one sweep, once merging has settled
 
 
 class Finder:
-    def __init__(self, *, second_look: bool, silhouette: bool) -> None:
+    def __init__(self, *, second_look: bool, silhouette: bool, economy: bool) -> None:
         self._second_look, self._silhouette = second_look, silhouette
         self._motion = Motion()
         self._silhouettes = Silhouettes(self._motion)
         self._newcomers = Newcomers()
+        self._economy = Economy(self._motion) if economy else None
+        self._eased_s = 0.0
+        self._easy: list[Person] = []
         self._previous_s = -np.inf
         self._missed_whole: set[int] = set()
 
@@ -58,6 +64,8 @@ class Finder:
         frame, time_s, motion = view.frame, view.time_s, self._motion
         motion.update(view)
         self._silhouettes.compare(view)
+        if self._economy:
+            self._economy.notice(frame)
 
         def adding(known: Poses, seen: Seen) -> Poses:
             if not seen:
@@ -76,7 +84,10 @@ class Finder:
                 looks = closeups.at_night(looks)
             return {look: closeups.plausible(look, poses) for look, poses in ask(looks).items()}
 
+        is_seen_whole = any(look.covers(frame.size) and not look.turns for look in survey)
         found = adding(Poses.empty(), survey)
+        if not is_seen_whole:
+            found = adding(found, closer(closeups.following(self._easy, motion, time_s)))
         scores = _best_scores(people, found, time_s)
         # A weak reading of someone upright will do. Of someone low, it is often a wrong one.
         enough = {p: SURE_SCORE if p.id in suspects else FAIR_SCORE for p in people}
@@ -87,14 +98,17 @@ class Finder:
             doubtful = [p for p in doubtful if stirred(p) or not stands(p.box, p.keypoints)]
         for person in set(people) - set(doubtful):
             person.looked_s = time_s
-        if any(look.covers(frame.size) and not look.turns for look in survey):
+        if is_seen_whole:
             self._missed_whole = {p.id for p in people if p.confirmed and not scores[p]}
         found = merge([found, self._unmoved(doubtful, time_s)])
         sure = found.boxes[found.scores >= SURE_SCORE]
         shapes = self._outline(view, doubtful, scores, down) if self._silhouette else {}
         self._follow_movement([p for p in doubtful if p.id not in shapes], sure, time_s)
         followed = [p.sought_box for p in people if time_s - p.last_seen_s < closeups.EAGER_S]
-        looks = self._newcomers.looks(frame, motion, np.vstack([sure, *followed]))
+        is_asleep = self._economy is not None and self._economy.is_asleep
+        looks = (
+            [] if is_asleep else self._newcomers.looks(frame, motion, np.vstack([sure, *followed]))
+        )
         looks += closeups.as_last_seen({p: scores[p] for p in doubtful}, motion, time_s)
         found = adding(found, closer(looks))
         if due := [
@@ -118,17 +132,39 @@ class Finder:
         """Once per frame, when the tracker has placed everyone."""
         self._silhouettes.learn(people)
 
-    def advice(self, people: Sequence[Person], down: Set[int]) -> Advice:
-        if not any(person.confirmed for person in people):
-            age_s = self._previous_s - self._silhouettes.background.learned_s
-            return Advice(search=self._second_look and SEARCH_S[0] < age_s < SEARCH_S[1])
-        since_s = self._previous_s - SETTLED_S
-        settled = all(
-            person.id in down | self._missed_whole
-            or closeups.is_still(person, self._motion, since_s)
+    def advice(self, view: View, people: Sequence[Person], down: Set[int]) -> Advice:
+        """Once per frame, after `learn`."""
+        moving = {
+            person
             for person in people
+            if person.id not in down | self._missed_whole
+            and not closeups.is_still(person, self._motion, view.time_s - SETTLED_S)
+        }
+        is_empty = not any(person.confirmed for person in people)
+        age_s = view.time_s - self._silhouettes.background.learned_s
+        ease = self._ease(view, people, moving)
+        if is_empty and age_s < SEARCH_S[1]:
+            ease = None
+        self._eased_s = view.time_s if ease else self._eased_s
+        return Advice(
+            settled=not is_empty and not moving,
+            search=is_empty and self._second_look and SEARCH_S[0] < age_s < SEARCH_S[1],
+            ease=ease,
+            in_step=bool(self._economy) and view.time_s - self._eased_s < IN_STEP_S,
         )
-        return Advice(settled=settled)
+
+    def sees_haste(self, frame: Frame) -> bool:
+        return self._economy is not None and self._economy.sees_haste(frame)
+
+    def _ease(self, view: View, people: Sequence[Person], moving: Set[Person]) -> Ease | None:
+        if self._economy is None:
+            return None
+        stirred = list(filter(self._silhouettes.fixtures.has_stirred, people))
+        easy = [p for p in stirred if self._second_look and _is_sure(p, view.time_s)]
+        followed = self._second_look and moving & {*stirred} <= {*easy[:MOST_FOLLOWED]}
+        ease = self._economy.ease(view, stirred, followed=followed)
+        self._easy = easy[:MOST_FOLLOWED] if ease and not view.night else []
+        return ease
 
     def _unmoved(self, people: Sequence[Person], time_s: float) -> Poses:
         """Those whose latest good look still holds."""
@@ -171,6 +207,10 @@ class Finder:
             near = gap(person.sought_box[None], patches)[0] < person.torso / 2
             if len(trails := patches[near & (length > 1.5) & (length < 7)]):
                 person.sought_box = trails[area(trails).argmax()]
+
+
+def _is_sure(person: Person, time_s: float) -> bool:
+    return person.confirmed and person.skeleton_s == time_s and person.score >= SURE_SCORE
 
 
 def _borne_out(

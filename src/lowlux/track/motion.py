@@ -51,6 +51,13 @@ class Motion:
         inside = self.changed_s[self.cells(box)]
         return float((inside > after_s).mean()) if inside.size else 0.0
 
+    def share_changing(self, thumbnail: Pixels, box: Floats) -> float:
+        """How much of a box differs in a lit picture that `update` has not had."""
+        if thumbnail.shape != self._previous.shape:
+            return 1.0
+        before, after = self._previous[self.cells(box)], thumbnail[self.cells(box)]
+        return float((cv2.absdiff(before, after) > self._least).mean()) if before.size else 0.0
+
     def share_new(self, points: Floats, reach: float) -> float:
         """How many of the points have something within reach that was not there a while ago."""
         if self._new is None:

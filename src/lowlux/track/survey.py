@@ -10,6 +10,7 @@ import numpy as np
 from lowlux.light.view import View
 from lowlux.pose.look import Look
 from lowlux.track.closeups import at_night, closeup
+from lowlux.track.economy import Ease
 
 VIDEO_SIDE, NIGHT_SIDE = 384, 320
 FRAMES_AHEAD = 4  # how far surveys may run ahead of the frame being judged
@@ -48,17 +49,21 @@ class Advice:
         settled: Everyone in view keeps still, or is being followed by close-ups anyway. The whole
             picture is then only needed to notice others.
         search: The background is new, and may hold someone who was lying there already.
+        ease: Frames can be left out.
+        in_step: They have lately been. Surveys do not run ahead then, so that ease ends at once.
     """
 
     settled: bool = False
     search: bool = False
+    ease: Ease | None = None
+    in_step: bool = False
 
 
 class Survey:
     """Each frame is seen whole, and now and then the next view of the sweep is added."""
 
     def __init__(self) -> None:
-        self._whole_s = self._swept_s = -math.inf
+        self._whole_s = self._swept_s = self._surveyed_s = self._offered_s = -math.inf
         self._sweeps = itertools.count()
         self._advice = deque([Advice()] * (FRAMES_AHEAD + 1))
 
@@ -66,12 +71,29 @@ class Survey:
         """Once per frame. It takes effect a fixed number of frames on, however far ahead we are."""
         self._advice.append(advice)
 
+    @property
+    def is_in_step(self) -> bool:
+        """Every frame must be judged before the next is offered."""
+        return all(advice.in_step for advice in self._advice)
+
+    def wants(self, time_s: float) -> bool:
+        """Once per frame. It can be left out if the next will come soon enough."""
+        next_s, self._offered_s = 2 * time_s - self._offered_s, time_s
+        return self._ease is None or next_s - self._surveyed_s > self._ease.frame_s
+
+    @property
+    def _ease(self) -> Ease | None:
+        return self._advice[-1].ease if self.is_in_step else None
+
     def looks(self, view: View) -> list[Look]:
-        looks, advice = [], self._advice.popleft()
-        if not advice.settled or view.time_s - self._whole_s >= SETTLED_EVERY_S:
+        looks, ease, advice = [], self._ease, self._advice.popleft()
+        self._surveyed_s = view.time_s
+        whole_s = ease.whole_s if ease else SETTLED_EVERY_S * advice.settled
+        sweep_s = ease.sweep_s if ease else SEARCH_EVERY_S if advice.search else SWEEP_EVERY_S
+        if view.time_s - self._whole_s >= whole_s:
             self._whole_s = view.time_s
             looks.append(whole_look(view))
-        if view.time_s - self._swept_s >= (SEARCH_EVERY_S if advice.search else SWEEP_EVERY_S):
+        if view.time_s - self._swept_s >= sweep_s:
             self._swept_s = view.time_s
             sweep = sweep_looks(view)
             looks.append(sweep[next(self._sweeps) % len(sweep)])

@@ -15,12 +15,14 @@ def export_graph(
     settings: dict[str, Tensor] | None = None,
     *,
     optimise: bool = True,
+    batches: bool = False,
 ) -> onnx.ModelProto:
     """The picture's sides are multiples of `stride`. `settings` are samples of further inputs."""
     settings = settings or {}
     rows, columns = torch.export.Dim("rows", min=2), torch.export.Dim("columns", min=2)
-    inputs = {"image": torch.zeros(1, 3, 256, 384), **settings}
-    shapes = ({2: stride * rows, 3: stride * columns}, *[None] * len(settings))
+    inputs = {"image": torch.zeros(1 + batches, 3, 256, 384), **settings}
+    batch = {0: torch.export.Dim("batch")} if batches else {}
+    shapes = ({**batch, 2: stride * rows, 3: stride * columns}, *[None] * len(settings))
     return export(network, inputs, outputs, shapes, optimise=optimise)
 
 

@@ -175,6 +175,28 @@ class Head(nn.Module):
             found.append((cells, logits[rows, columns], boxes, joints))
         return tuple(torch.cat(parts) for parts in zip(*found, strict=True))
 
+    def everywhere(self, levels: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+        """The same rows for every cell, and for each of a batch of pictures."""
+        found = []
+        for index, (features, stride) in enumerate(zip(levels, STRIDES, strict=True)):
+            logits = self.cv3[index](features)
+            rows, columns = ((logits * 0 + 1).cumsum(axis) - 1 for axis in (2, 3))
+            cells = torch.cat([columns, rows, logits * 0 + stride], 1)
+            boxes, joints = (_over_map(part[index], features) for part in (self.cv2, self.cv4))
+            found.append(
+                [each.flatten(2).transpose(1, 2) for each in (cells, logits, boxes, joints)]
+            )
+        cells, logits, boxes, joints = (torch.cat(parts, 1) for parts in zip(*found, strict=True))
+        return cells, logits[..., 0], boxes, joints
+
+
+def _over_map(branch: nn.Module, features: Tensor) -> Tensor:
+    first, second, last = branch.children()
+    for layer in first, second:
+        features = layer(nn.functional.pad(features, (1, 1, 1, 1)))
+    regressed: Tensor = last(features)
+    return regressed
+
 
 def _best_cells(logits: Tensor, min_logit: Tensor) -> tuple[Tensor, Tensor]:
     """Rows and columns of the cells that pass, and of a few more to make a round number.
@@ -217,7 +239,7 @@ class YoloPose(nn.Module):
     """One RGB image in [0, 1] to the cells whose score logit reaches `min_logit`.
 
     A row per cell: its column, row and stride; its score logit; its box bins; its raw joints.
-    Some cells with a lower score come too.
+    Some cells with a lower score come too. Without `min_logit` all do, for a batch of images.
     """
 
     def __init__(self) -> None:
@@ -250,7 +272,7 @@ class YoloPose(nn.Module):
             features = self.model[str(number)](features)
         return features
 
-    def forward(self, image: Tensor, min_logit: Tensor) -> tuple[Tensor, ...]:
+    def forward(self, image: Tensor, min_logit: Tensor | None = None) -> tuple[Tensor, ...]:
         stride8 = self._through(image, 0, 1, 2, 3, 4)
         stride16 = self._through(stride8, 5, 6)
         stride32 = self._through(stride16, 7, 8, 9, 10)
@@ -258,5 +280,5 @@ class YoloPose(nn.Module):
         fine = self._through(_merge(stride16, stride8), 16)
         middle = self._through(torch.cat([self._through(fine, 17), stride16], 1), 19)
         coarse = self._through(torch.cat([self._through(middle, 20), stride32], 1), 22)
-        outputs: tuple[Tensor, ...] = self.model["23"]((fine, middle, coarse), min_logit)
-        return outputs
+        head, levels = cast(Head, self.model["23"]), (fine, middle, coarse)
+        return head.everywhere(levels) if min_logit is None else head.forward(levels, min_logit)

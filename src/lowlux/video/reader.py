@@ -1,6 +1,9 @@
 """Reads a video file as timestamped frames."""
 
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,11 +16,12 @@ from av.video.stream import VideoStream
 from lowlux.config.schema import Camera
 from lowlux.core.errors import InputError
 from lowlux.core.files import check_file, describe
-from lowlux.core.frame import Frame
+from lowlux.core.frame import Deferred, Frame
 from lowlux.video.picture import LIMITS, MAX_PIXELS, TOO_LARGE, Uprighter
 from lowlux.video.timing import Sampler, Timeline
 
 DEFAULT_FPS = 25
+DECODED_AHEAD = 3
 MISSING_TAIL_S = 0.5  # how much shorter than its header a whole file may be
 # FFmpeg also plays text as video, and follows playlists to other files.
 NOT_FOOTAGE = {"tty", "bin", "xbin", "adf", "idf", "concat", "image2"}
@@ -73,6 +77,7 @@ class VideoFile:
             raise
         self._timeline = Timeline(fps or float(self._nominal_fps()))
         self.full_size = (0, 0)  # upright and not shrunk; known from the first frame on
+        self._decoder = ThreadPoolExecutor(1, "decoder")
         self._decoded = 0
         self._damaged_at_s: float | None = None
         self._ends_torn = False
@@ -86,6 +91,7 @@ class VideoFile:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._decoder.shutdown(cancel_futures=True)
         self._container.close()
 
     @property
@@ -106,9 +112,16 @@ class VideoFile:
 
     def __iter__(self) -> Iterator[Frame]:
         sampler = Sampler()
-        for time_s, frame, upright in self._timed():
-            if sampler.wants(time_s):
-                yield Frame(time_s, upright(frame))
+        frames = (
+            Deferred(time_s, partial(upright, frame))
+            for time_s, frame, upright in self._timed()
+            if sampler.wants(time_s)
+        )
+        decode = partial(next, frames, None)
+        ahead = deque(self._decoder.submit(decode) for _ in range(DECODED_AHEAD))
+        while (frame := ahead.popleft().result()) is not None:
+            ahead.append(self._decoder.submit(decode))
+            yield frame
 
     def all_times_s(self) -> Iterator[float]:
         """In place of iterating: the time of every frame, analysed or not."""

@@ -6,7 +6,7 @@ import time
 from collections import deque
 
 from lowlux.config.schema import Camera
-from lowlux.core.frame import Frame
+from lowlux.core.frame import Deferred, Frame
 from lowlux.health.fault import NO_FRAMES
 from lowlux.service.cameras.clock import CameraClock
 from lowlux.video.address import Address
@@ -58,11 +58,17 @@ class Feed:
         with self._arrived:
             return self._arrived.wait_for(lambda: bool(self._frames), wait_s)
 
-    def take(self) -> tuple[Frame, float]:
-        """The oldest frame that is still fresh, or else the newest; and when it came."""
+    def peek(self) -> Frame:
+        """The oldest frame that is still fresh, or else the newest."""
         with self._arrived:
             while len(self._frames) > 1 and time.monotonic() - self._frames[0][1] > MOST_LAG_S:
                 self._drop()
+            return self._frames[0][0]
+
+    def take(self) -> tuple[Frame, float]:
+        """That frame, and when it came."""
+        with self._arrived:
+            self.peek()
             return self._frames.popleft()
 
     def _receive(self) -> None:
@@ -72,7 +78,7 @@ class Feed:
                 log.info("%s: connected", self._name)
             self.trouble, self._retry_s = NO_FRAMES, FIRST_RETRY_S
             if sampler.wants(time_s := self.clock.place(arrival.stamp_s, arrival.at)):
-                frame = Frame(time_s, arrival.pixels())
+                frame = Deferred(time_s, arrival.pixels)
                 with self._arrived:
                     self._frames.append((frame, arrival.at))
                     if len(self._frames) > MOST_FRAMES:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Protocol
 
 from lowlux.alarm.watch import Step
 from lowlux.config.schema import Camera, Zone
@@ -14,7 +15,7 @@ from lowlux.service.cameras.feed import Feed
 from lowlux.service.cameras.pictures import Scene
 from lowlux.service.cameras.recorder import Recorder
 from lowlux.service.cameras.turns import Pace, Turns
-from lowlux.service.desk.linker import Linker, Report
+from lowlux.service.desk.linker import Report
 
 TICK_S = 0.25
 STARVED = "this machine has too little time for it"
@@ -39,6 +40,22 @@ class Health:
     people: int
 
 
+@dataclass(frozen=True)
+class Tally:
+    """Since the start: frames analysed, frames that there was no time for, and tries to connect."""
+
+    analysed: int = 0
+    dropped: int = 0
+    connections: int = 0
+
+
+class Listener(Protocol):
+    """The `Linker`, or the way to it."""
+
+    def report(self, report: Report) -> list[int]: ...
+    def start_anew(self, camera: str) -> None: ...
+
+
 class Watcher:
     """
     Attributes:
@@ -54,7 +71,7 @@ class Watcher:
         feed: Feed,
         new_driver: Callable[[Camera], Driver],
         turns: Turns,
-        linker: Linker,
+        linker: Listener,
         recorder: Recorder,
     ) -> None:
         self.name, self.camera, self.feed, self.recorder = name, camera, feed, recorder
@@ -67,15 +84,17 @@ class Watcher:
         self._size: tuple[int, int] | None = None
         self._fault: Fault | None = None
         self._lag_s = self._turn_at = 0.0
-        self._is_failing = False
+        self._is_failing = self._is_wanted = False
         self.stepped_at = time.monotonic()
         self.analysed_at: float | None = None
-        self.analysed = 0
+        self._analysed = 0
 
     def step(self) -> None:
         try:
             if not self.feed.has_frame(TICK_S):
                 self._tick(starved=False)
+            elif self._is_needless():
+                return
             elif self._turns.take(self._turn_at, has_person=self._has_person, wait_s=TICK_S):
                 self._analyse(*self.feed.take())
             else:
@@ -99,6 +118,22 @@ class Watcher:
             else 0,
         )
 
+    def tally(self) -> Tally:
+        return Tally(self._analysed, self.feed.dropped, self.feed.connections)
+
+    def picture(self, *, plain: bool) -> bytes | None:
+        """The latest analysed frame as a JPEG, with zones and skeletons unless it is `plain`."""
+        scene = self.recorder.scene
+        return None if scene is None else scene.plain() if plain else scene.snapshot()
+
+    def _is_needless(self) -> bool:
+        """Whether the next frame was left out. The pipeline is asked once about each."""
+        if not self._is_wanted:
+            self._is_wanted = self._driver.pipeline.wants(self.feed.peek())
+            if not self._is_wanted:
+                self.feed.take()
+        return not self._is_wanted
+
     @property
     def _has_person(self) -> bool:
         """Someone who has only just come into view is not confirmed yet."""
@@ -106,6 +141,7 @@ class Watcher:
         return scene is not None and bool(scene.step.tracks or scene.step.others)
 
     def _analyse(self, frame: Frame, arrived_at: float) -> None:
+        self._is_wanted = False
         try:
             if self._size not in (None, frame.size):
                 self._start_anew()
@@ -123,7 +159,7 @@ class Watcher:
         self.recorder.add(Scene(begun.canvas, step, self.zones, self.camera.privacy))
         self._is_failing, self._fault = False, step.fault
         self._report(step, frame.size, arrived_at)
-        self.analysed_at, self.analysed = time.monotonic(), self.analysed + 1
+        self.analysed_at, self._analysed = time.monotonic(), self._analysed + 1
         self._lag_s = self.analysed_at - arrived_at
 
     def _tick(self, *, starved: bool) -> None:

@@ -10,7 +10,7 @@ from starlette.responses import Response
 from lowlux.config.schema import MAX_ZONES, Zone
 from lowlux.config.section import Name
 from lowlux.core.event import Kind
-from lowlux.service.cameras.watcher import Watcher
+from lowlux.service.cameras.crew import Watched
 from lowlux.service.service import Service
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ class Silence(BaseModel):
 def camera_routes(service: Service) -> APIRouter:
     router, controls = APIRouter(tags=["cameras"]), service.controls
 
-    def found(camera: str) -> Watcher:
+    def found(camera: str) -> Watched:
         if camera not in service.watchers:
             raise HTTPException(HTTPStatus.NOT_FOUND, "there is no such camera")
         return service.watchers[camera]
@@ -46,9 +46,9 @@ def camera_routes(service: Service) -> APIRouter:
     @router.get("/picture.jpg", response_class=Response)
     def picture(camera: str, plain: bool = False) -> Response:
         """The latest analysed frame, with zones and skeletons unless it is `plain`."""
-        if (scene := found(camera).recorder.scene) is None:
+        if (jpeg := found(camera).picture(plain=plain)) is None:
             raise HTTPException(HTTPStatus.NOT_FOUND, "it has sent no picture yet")
-        return Response(scene.plain() if plain else scene.snapshot(), media_type="image/jpeg")
+        return Response(jpeg, media_type="image/jpeg")
 
     @router.put("/zones", status_code=HTTPStatus.NO_CONTENT)
     def save_zones(change: Zones, request: Request) -> None:

@@ -9,7 +9,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from lowlux.core.event import AlarmKind
-from lowlux.service.cameras.watcher import Health
+from lowlux.service.cameras.watcher import Health, Tally
 from lowlux.service.service import Service
 
 HEALTH: dict[str, tuple[str, Callable[[Health], float | None]]] = {
@@ -18,6 +18,11 @@ HEALTH: dict[str, tuple[str, Callable[[Health], float | None]]] = {
     "camera_lag_seconds": ("From a frame's arrival to its analysis", lambda health: health.lag_s),
     "camera_light": ("The median grey level, of 255", lambda health: health.light),
     "camera_people": ("People in view", lambda health: health.people),
+}
+TALLIES: dict[str, tuple[str, Callable[[Tally], int]]] = {
+    "frames_analysed_total": ("Frames analysed", lambda tally: tally.analysed),
+    "frames_dropped_total": ("Frames that there was no time for", lambda tally: tally.dropped),
+    "connections_total": ("Attempts to connect", lambda tally: tally.connections),
 }
 
 
@@ -46,14 +51,11 @@ class _Site(Collector):
         health = {name: watcher.health() for name, watcher in service.watchers.items()}
         for name, (words, value_of) in HEALTH.items():
             yield _by("camera", name, words, {camera: value_of(h) for camera, h in health.items()})
-        watchers, couriers = service.watchers.items(), service.couriers.items()
-        analysed = {name: watcher.analysed for name, watcher in watchers}
-        yield _by("camera", "frames_analysed_total", "Frames analysed", analysed)
-        dropped = {name: watcher.feed.dropped for name, watcher in watchers}
-        yield _by("camera", "frames_dropped_total", "Frames that there was no time for", dropped)
-        connections = {name: watcher.feed.connections for name, watcher in watchers}
-        yield _by("camera", "connections_total", "Attempts to connect", connections)
+        tallies = {name: watcher.tally() for name, watcher in service.watchers.items()}
+        for name, (words, count_of) in TALLIES.items():
+            yield _by("camera", name, words, {camera: count_of(t) for camera, t in tallies.items()})
 
+        couriers = service.couriers.items()
         waiting = dict.fromkeys(service.couriers, 0) | service.outbox.waiting()
         yield _by("destination", "outbox_messages", "Messages not yet confirmed", waiting)
         delivered = {name: courier.delivered for name, courier in couriers}

@@ -1,0 +1,1 @@
+"""Past one machine: files and cameras on a Ray cluster."""
