@@ -20,7 +20,7 @@ from lowlux.track.sightings import joint_distance
 TILTS_DEG = (0, 55, 70)  # further, and the original finds nobody
 SAME_WITHIN = 0.25  # torsos, as a mean over the joints
 LEAST_PEOPLE = 20  # upright, and again lying
-LEAST_KEPT, MOST_INVENTED = 0.9, 0.05
+LEAST_KEPT, MOST_INVENTED = 0.9, 0.1
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What the pose network is really shown of some footage: whole pictures, close-ups, darkness."""
 
 import threading
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -28,11 +29,13 @@ class _Reservoir:
     """A weighted random choice, in the same memory however much is offered."""
 
     size: int
-    rng: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
     kept: list[tuple[float, Pixels]] = field(default_factory=list)
 
     def offer(self, pixels: Pixels, weight: float) -> None:
-        self.kept.append((self.rng.exponential() / weight, pixels))
+        # Seeded by the picture, since threads offer them in any order.
+        self.kept.append(
+            (np.random.default_rng(zlib.crc32(pixels.data)).exponential() / weight, pixels)
+        )
         self.kept.sort(key=lambda each: each[0])
         del self.kept[self.size :]
 
