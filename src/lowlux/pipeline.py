@@ -42,7 +42,8 @@ class Pipeline:
 
     def wants(self, frame: Frame) -> bool:
         """Asked once for each frame, in order."""
-        return self._survey.wants(frame.time_s) or self._finder.sees_haste(frame)
+        is_due = self._survey.wants(frame.time_s)
+        return is_due or self._watch.needs_every_frame or self._finder.sees_haste(frame)
 
     def survey(self, frame: Frame) -> tuple[View, list[Look]]:
         """The frame after the light stage, and the looks that it gets in any case."""

@@ -46,14 +46,12 @@ def watched(analyzer, frames):
     return [driver.judge(driver.begin(frame)) for frame in frames if driver.pipeline.wants(frame)]
 
 
-@pytest.mark.parametrize(
-    ("light", "noise", "most"), [(1, 4, 25), (0.25, 3, 16)], ids=["lit", "dark"]
-)
-def test_neither_noise_nor_a_clock_keeps_an_empty_room_awake(yolo, looks, light, noise, most):
+@pytest.mark.parametrize(("light", "noise"), [(1, 4), (0.25, 3)], ids=["lit", "dark"])
+def test_neither_noise_nor_a_clock_keeps_an_empty_room_awake(yolo, looks, light, noise):
     room = cv2.pyrDown(draw_room()).astype(np.uint8)
     flashing = cv2.rectangle(room.copy(), (10, 5), (22, 15), (255, 255, 255), -1)
-    watched(yolo, filmed(([room] * 5 + [flashing] * 5) * 20, light, noise))
-    assert 3 < sum(time_s >= 10 for time_s in looks) <= most  # of 100 frames
+    watched(yolo, filmed(([room] * 5 + [flashing] * 5) * 26, light, noise))
+    assert 3 < sum(time_s >= 16 for time_s in looks) < 35  # of 100 frames
 
 
 @pytest.mark.parametrize("light", [1, 0.2], ids=["lit", "dark"])

@@ -31,6 +31,12 @@ def test_a_cluster_that_is_not_there_is_named(tmp_path, address, status, words):
     assert words in said.stderr.lower()
 
 
+def test_a_device_that_no_node_has_is_an_error(tmp_path, fleet):
+    (tmp_path / "a.mp4").touch()
+    arguments = "analyze", tmp_path, "--ray", fleet.address, "--device", "cuda"
+    assert "no node with a GPU" in lowlux(*arguments, status=1, **ON_LOOPBACK).stderr
+
+
 def test_an_archive_gives_the_events_of_a_local_run_and_resumes(tmp_path, fleet, fall, yolo):
     falls = write_video(tmp_path / "a.mp4", fall + fall[-1:] * 20)
     write_video(tmp_path / "b.mp4", fall[:10])

@@ -8,7 +8,6 @@ from support.servers import until
 from lowlux import Analyzer, ConfigError
 from lowlux.demo.scene import demo_frames
 from lowlux.models.batching import Batcher
-from lowlux.models.devices import open_device
 
 
 @pytest.mark.parametrize("name", ["gpu.9", "npu.7", "cuda:99", "tpu", ""])
@@ -72,9 +71,9 @@ def test_compiled_graphs_are_kept_and_neither_damage_nor_a_lost_folder_stops_a_s
     monkeypatch.setenv("LOWLUX_CACHE", str(tmp_path))
     expected = scores()
     (blob,) = (tmp_path / "compiled").iterdir()
-    cut = blob.read_bytes()[:1000]
-    blob.unlink()
-    blob.write_bytes(cut)
-    assert scores() == expected != []
+    whole, kept_ns = blob.read_bytes(), blob.stat().st_mtime_ns
+    assert scores() == expected != [] and blob.stat().st_mtime_ns == kept_ns
+    blob.write_bytes(whole[: 10**6] + bytes(10**6) + whole[2 * 10**6 :])
+    assert scores() == expected
     monkeypatch.setenv("LOWLUX_CACHE", str(blob))
-    assert open_device().description.startswith("OpenVINO")
+    assert scores() == expected

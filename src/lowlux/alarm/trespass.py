@@ -1,5 +1,6 @@
 """Raises `trespass` once for each person's stay in a restricted zone."""
 
+import math
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
@@ -33,6 +34,11 @@ class TrespassWatch:
     def __init__(self, timers: Timers) -> None:
         self._timers = timers
         self._stays: list[_Stay] = []
+
+    def is_timing(self, time_s: float) -> bool:
+        """Whether a stay is about to become an alarm, or not, by the very next frames."""
+        dwelt_s = (time_s - stay.start_s for stay in self._stays if not stay.event)
+        return min(dwelt_s, default=math.inf) <= self._timers.trespass_s
 
     def update(
         self,

@@ -76,6 +76,10 @@ class Watch:
         """The tracks that may be down, or on their way there."""
         return self._floor.suspects
 
+    @property
+    def needs_every_frame(self) -> bool:
+        return self._trespass.is_timing(self._frame_s)
+
     def update(
         self,
         time_s: float,

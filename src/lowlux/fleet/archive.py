@@ -71,6 +71,7 @@ class Archive:
         progress: Callable[[float, float | None], None],
     ) -> Iterator[Iterator[Event]]:
         """Each file's, in the order given, as `Analyzer.events` yields and raises them."""
+        self._models.check_workers()
         records = {file: self._record(file, targets.get(file)) for file in files}
         done = {file: kept for file in files if (kept := _read(records[file], targets.get(file)))}
         task = ray.remote(_analyse).options(max_retries=RETRIES, **self._models.needs)

@@ -13,10 +13,10 @@ import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from lowlux.core.event import Event
-from lowlux.fleet.cluster import Models, last_line
+from lowlux.fleet.cluster import STARTS_WITHIN_S, Models, last_line
 from lowlux.fleet.news import Clip, News, Snapshot, StartedAnew, Stepped
 from lowlux.fleet.outpost import Outpost
-from lowlux.fleet.placement import Placement, cores_by_node
+from lowlux.fleet.placement import Placement
 from lowlux.fleet.remote_watcher import RemoteWatcher
 from lowlux.service.cameras.crew import Assignment
 from lowlux.service.desk.linker import Report
@@ -25,7 +25,7 @@ from lowlux.service.loop import Loop
 log = logging.getLogger(__name__)
 
 MOST_CAMERAS = 8  # to a process, whose Python runs on one core
-STARTS_WITHIN_S, ANSWERS_WITHIN_S, ENDS_WITHIN_S = 120.0, 10.0, 2.0
+ANSWERS_WITHIN_S, ENDS_WITHIN_S = 10.0, 2.0
 RETRY_S = 3.0
 CALLS_AT_ONCE = 4  # an exchange, and pictures for the console
 
@@ -33,7 +33,7 @@ CALLS_AT_ONCE = 4  # an exchange, and pictures for the console
 class RayCrew:
     def __init__(self, models: Models, job: Assignment) -> None:
         names, needs_gpu = list(job.cameras), bool(models.needs)
-        nodes = len(cores_by_node(needs_gpu=needs_gpu))
+        nodes = models.check_workers()
         count = max(math.ceil(len(names) / MOST_CAMERAS), min(nodes, len(names)))
         placement, self._stop = Placement(needs_gpu=needs_gpu), job.stop
         self._posts = [_Post(names[n::count], models, job, placement) for n in range(count)]
@@ -94,7 +94,7 @@ class _Post:
             **self._models.needs,
         ).remote(
             self._models,
-            {n: w.camera.model_copy(update={"zones": w.zones}) for n, w in self.watchers.items()},
+            {name: self._job.cameras[name] for name in self.watchers},
             {name: self._job.addresses[name] for name in self.watchers},
         )
         self._node, self._has_answered, self._snapshots, self._alarm_ids = node, False, {}, {}

@@ -30,6 +30,7 @@ class RemoteWatcher:
         self.analysed_at: float | None = None
         self._status = Status(Health("starting", None, 0, 0, None, 0), Tally(), 0)
         self._dismissed: list[int] = []
+        self._last_redrawn: bool | None = None
         self._gap: str | None = None
 
     def health(self) -> Health:
@@ -43,6 +44,7 @@ class RemoteWatcher:
 
     def order(self) -> Order:
         redrawn, self.redrawn = self.redrawn, None
+        self._last_redrawn = self._last_redrawn if redrawn is None else redrawn
         dismissed, self._dismissed = self._dismissed, []
         return Order(self.zones, redrawn, dismissed)
 
@@ -60,6 +62,8 @@ class RemoteWatcher:
     def lose(self, words: str, since_s: float) -> None:
         """Its pipeline is gone. It is blind at once, however soon another takes over."""
         self._listener.start_anew(self.name)
+        if self.redrawn is None:
+            self.redrawn = self._last_redrawn  # the next worker starts from the config
         self._gap, self._dismissed = f"offline: {words}", []
         self.stepped_at = time.monotonic()
         self._report_gap(start_s=-since_s)

@@ -7,6 +7,8 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
+from importlib.metadata import version as release
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ import numpy as np
 
 from lowlux.core.arrays import Floats, Pixels
 from lowlux.core.errors import ConfigError, ModelError
-from lowlux.models.cache import cache_folder
+from lowlux.models import compiled
 from lowlux.models.runtime import Graph, Network
 
 # Importing OpenVINO reports usage through this package, unless importing that fails.
@@ -52,20 +54,25 @@ class OpenVino:
         version, name = ov.get_version(), _core.get_property(device, "FULL_DEVICE_NAME")
         self.description = f"OpenVINO {version.partition('-')[0]} on {name.strip()}"
         self.is_accelerator, self.at_once = device != "CPU", os.cpu_count() or 1
-        self._settings: dict[str, object] = dict(_ANYWHERE if self.is_accelerator else _ON_CPU)
-        with contextlib.suppress(OSError):  # without it, each start only takes longer
-            (folder := cache_folder() / "compiled").mkdir(parents=True, exist_ok=True)
-            self._settings |= {"CACHE_DIR": str(folder)} if os.access(folder, os.W_OK) else {}
+        self._settings = _ANYWHERE if self.is_accelerator else _ON_CPU
+        abilities = _core.get_property(device, "OPTIMIZATION_CAPABILITIES")
+        self._key = repr((release("lowlux"), version, name, abilities, self.at_once))
 
     def load(self, graph: Graph) -> Network:
         return _Network(graph, self._compile, self._most_shapes)
 
-    def _compile(self, model: Any) -> Any:
+    def _compile(self, key: str, build: Callable[[], Any]) -> Any:
+        with contextlib.suppress(RuntimeError):  # as after a new driver
+            if blob := compiled.kept(self._key + key):
+                return _core.import_model(blob, self._device, self._settings)
         try:
-            return _core.compile_model(model, self._device, self._settings)
+            model = _core.compile_model(build(), self._device, self._settings)
         except RuntimeError as error:
             cause = str(error).strip().splitlines()[-1]
             raise ModelError(f"{self.description} cannot run this network: {cause}") from error
+        with contextlib.suppress(RuntimeError):  # not every device can
+            compiled.keep(self._key + key, model.export_model().getvalue())
+        return model
 
 
 def read_graph(path: Path, weights: Mapping[str, Floats] | None = None) -> Any:
@@ -81,6 +88,9 @@ def read_graph(path: Path, weights: Mapping[str, Floats] | None = None) -> Any:
     return ov.Model(graph.get_results(), inputs)
 
 
+_Compile = Callable[[str, Callable[[], Any]], Any]
+
+
 @dataclass
 class _Compiled:
     model: Any
@@ -90,22 +100,23 @@ class _Compiled:
 class _Network:
     """It is compiled per input size, as fixed shapes run faster."""
 
-    def __init__(self, graph: Graph, compile: Callable[[Any], Any], most_shapes: int) -> None:
+    def __init__(self, graph: Graph, compile: _Compile, most_shapes: int) -> None:
         model = read_graph(graph.path, graph.weights)
         if graph.outputs is not None:
             model = ov.Model(
                 [model.get_results()[i] for i in graph.outputs], model.get_parameters()
             )
         self._model, self._graph = model, replace(graph, weights={})
+        self._key = compiled.graph_key(graph)
         self._compile, self._most_shapes = compile, most_shapes
         self._compiled: OrderedDict[tuple[int, ...], _Compiled] = OrderedDict()
         self._lock = threading.Lock()
 
     def run(self, pixels: Pixels, *settings: Floats) -> list[Floats]:
         with self._lock:
-            compiled = self._for_shape(pixels.shape)
-            idle = compiled.idle_requests
-            request = idle.pop() if idle else compiled.model.create_infer_request()
+            ready = self._for_shape(pixels.shape)
+            idle = ready.idle_requests
+            request = idle.pop() if idle else ready.model.create_infer_request()
             request.start_async([pixels[None], *settings])
         request.wait()
         outputs = [np.array(tensor.data) for tensor in request.output_tensors]
@@ -116,7 +127,8 @@ class _Network:
         if shape not in self._compiled:
             if len(self._compiled) >= self._most_shapes:
                 self._compiled.popitem(last=False)
-            self._compiled[shape] = _Compiled(self._compile(self._taking_bytes(shape)))
+            model = self._compile(f"{self._key}{shape}", partial(self._taking_bytes, shape))
+            self._compiled[shape] = _Compiled(model)
         self._compiled.move_to_end(shape)
         return self._compiled[shape]
 

@@ -5,6 +5,7 @@ from contextlib import closing
 from lowlux.analysis import Analyzer
 from lowlux.config.site import Site
 from lowlux.models.devices import SITE_SHAPES
+from lowlux.service.delivery.destinations import naming
 from lowlux.service.store.database import FILE, Database
 
 
@@ -22,6 +23,9 @@ def site_analyzer(
     """That of the last start, unless another is asked for. Alarms differ between models."""
     pose = asked or site.pose or database.setting("pose")
     analyzer = Analyzer(pose, device=device, most_shapes=SITE_SHAPES)
+    for name, camera in site.cameras.items():
+        with naming(f"camera {name}"):
+            analyzer.driver(camera)  # it checks the camera's actions and their model
     if analyzer.pose != database.setting("pose"):
         database.remember("pose", analyzer.pose)
     analyzer.warm_up()

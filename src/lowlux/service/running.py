@@ -56,6 +56,8 @@ def watch(
             log.info("Watching with %s. The console is at %s", analyzer.pose, address)
             if not site.notify.routes:
                 log.warning("Nobody is notified: alarms show in the console only.")
+            if elsewhere and not site.notify.heartbeat:
+                log.warning("Ray ends this process if its head dies. Only a heartbeat would tell.")
             if ready:
                 ready(address)
             while not signals:

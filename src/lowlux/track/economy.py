@@ -16,6 +16,7 @@ from lowlux.track.stir import Stir
 AWAKE_S, NIGHT_AWAKE_S = 1.0, 2.0  # after the latest movement
 LEVEL_OVER_S, SHRANK_BY, SANK_BY = 0.5, 0.45, 1.2  # and torsos
 HASTE = 0.3  # of a box, changed in one frame: most of a fall, and a tenth of the rest
+SEARCHED_S = 13.0  # one whole sweep
 SOUGHT_S = 3.0  # after someone was lost
 
 
@@ -33,6 +34,7 @@ LEVEL = Ease(0.25, 0, 0.95)
 FOLLOWED = Ease(0.25, 0.95, 1.9)
 EMPTY = Ease(0.35, 2.9, 2.9)
 EMPTY_AT_NIGHT = Ease(0.25, 1.9, 2.9)  # merging needs the frames
+SEARCHED = Ease(0.25, 0.95, 0.95)  # whoever moved may lie there, in a way that one view shows
 
 
 class Economy:
@@ -72,14 +74,15 @@ class Economy:
 
     def _when_level(self, view: View, people: Sequence[Person], *, followed: bool) -> Ease | None:
         still_s = view.time_s - self._stir.moved_s
+        is_searched = min(still_s, view.time_s - self._stir.crept_s) < SEARCHED_S
         if view.night:
             # Someone faint needs every frame and every look.
             if still_s < NIGHT_AWAKE_S or (people and view.night.grain > MURKY_GRAIN):
                 return None
-            return FOLLOWED if people else EMPTY_AT_NIGHT
+            return FOLLOWED if people else SEARCHED if is_searched else EMPTY_AT_NIGHT
         if any(person.confirmed for person in people):
             return FOLLOWED if followed else LEVEL
-        return None if still_s < AWAKE_S else EMPTY
+        return None if still_s < AWAKE_S else SEARCHED if is_searched else EMPTY
 
     def _is_level(self, person: Person, time_s: float) -> bool:
         """They are not new, not just lost, and not getting lower."""

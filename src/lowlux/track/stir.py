@@ -1,51 +1,80 @@
-"""The motion gate: whether anything moves that is not noise, a clock or a keyframe.
+"""The motion gate: whether anything moves that is not noise, flicker, a clock or a keyframe.
 
 `Motion` is fine enough to show a hand, and so sees some noise in every dark frame.
 """
 
+from collections import deque
+
 import cv2
 import numpy as np
 
-from lowlux.core.arrays import Floats
-from lowlux.core.frame import Frame
+from lowlux.core.arrays import Flags, Floats
+from lowlux.core.frame import Frame, without_border
 
 CELL = 8  # thumbnail pixels across, over which noise averages out
 LEAST_SHARE = 0.025  # of the cell's brightness
 # An encoder's blocks flicker by a grey level. In the deepest dark, a body hardly differs by more.
 FLICKER_SHARE, FLICKER_LEVELS = 0.08, (0.3, 1.0)
-USUAL_MARGIN, MEMORY_S = 6.0, 10.0
+USUAL_MARGIN, MEMORY_S = 6.0, 30.0
+DEAF_SHARE = 0.15  # of the brightness: under so much noise, someone could pass unseen
 MANY_CELLS = 8
+CREEP_S = 3.0
+
+
+class _Change:
+    """Between two pictures of cells, beyond what is usual in each."""
+
+    def __init__(self, like: Floats) -> None:
+        self._usual = np.zeros_like(like)
+
+    def find(self, before: Floats, after: Floats, weight: float, *, learns: bool) -> Flags:
+        # Lamps flicker over the whole picture, or in bands along its rows.
+        gain = np.median((after + 1) / (before + 1), axis=1, keepdims=True)
+        change, level = np.abs(after + 1 - gain * (before + 1)), float(before.mean())
+        flicker = np.clip(FLICKER_SHARE * level, *FLICKER_LEVELS)
+        anywhere = USUAL_MARGIN * float(np.median(change))
+        least = np.maximum(
+            np.maximum(USUAL_MARGIN * self._usual, anywhere), flicker + LEAST_SHARE * before
+        )
+        # One large change, such as a light switch, must not deafen it.
+        self._usual += (np.minimum(change, 2 * least) * learns - self._usual) * weight
+        return np.asarray((change > least) | (anywhere > flicker + DEAF_SHARE * level))
 
 
 class Stir:
     """
     Attributes:
-        has_changed: Something did in the latest frame.
         moved_s: When much last changed at once, or anything twice in a row. A clock ticks once.
+        crept_s: When the picture's middle last differed from a few seconds before.
+        has_changed: The latest frame differs from the one before, or from those.
     """
 
+    _quick: _Change
+    _slow: _Change
+
     def __init__(self) -> None:
-        self.has_changed, self.moved_s = True, 0.0
-        self._cells: Floats = np.zeros((0, 0), np.float32)
-        self._usual: Floats = self._cells
-        self._time_s = 0.0
+        self.moved_s = self.crept_s = 0.0
+        self.has_changed = self._differed = True
+        self._earlier: deque[tuple[float, Floats]] = deque()
 
     def update(self, frame: Frame, *, is_empty: bool) -> None:
         """While the room `is_empty`, what keeps changing in one place stops counting."""
         size = [max(length // CELL, 1) for length in frame.thumbnail.shape[::-1]]
         small = cv2.resize(frame.thumbnail.astype(np.float32), size, interpolation=cv2.INTER_AREA)
-        before, self._cells = self._cells, np.asarray(small, np.float32)
-        step_s, self._time_s = frame.time_s - self._time_s, frame.time_s
-        if before.shape != self._cells.shape:
-            self._usual, self.moved_s = np.zeros_like(self._cells), frame.time_s
+        time_s, cells, earlier = frame.time_s, np.asarray(small, np.float32), self._earlier
+        if not earlier or earlier[-1][1].shape != cells.shape:
+            self._quick, self._slow = _Change(cells), _Change(without_border(cells))
+            self._earlier, self.moved_s = deque([(time_s, cells)]), time_s
             return
-        change = np.abs(self._cells - before)
-        noise = USUAL_MARGIN * np.maximum(self._usual, np.median(change))
-        flicker = np.clip(FLICKER_SHARE * before.mean(), *FLICKER_LEVELS)
-        count = np.count_nonzero(change > np.maximum(noise, flicker + LEAST_SHARE * before))
-        if count >= MANY_CELLS or (count and self.has_changed):
-            self.moved_s = frame.time_s
-        self.has_changed = bool(count)
-        # One large change, such as a light switch, must not deafen it.
-        learned = np.minimum(change, 2 * noise + flicker) * is_empty
-        self._usual += (learned - self._usual) * min(step_s / MEMORY_S, 1)
+        while len(earlier) > 1 and earlier[0][0] < time_s - CREEP_S:
+            earlier.popleft()
+        weight = min((time_s - earlier[-1][0]) / MEMORY_S, 1)
+        count = self._quick.find(earlier[-1][1], cells, weight, learns=is_empty).sum()
+        if count >= MANY_CELLS or (count and self._differed):
+            self.moved_s = time_s
+        then, now = without_border(earlier[0][1]), without_border(cells)
+        if self._slow.find(then, now, weight, learns=is_empty).any():
+            self.crept_s = time_s
+        self._differed = bool(count)
+        self.has_changed = self._differed or self.crept_s == time_s
+        earlier.append((time_s, cells))

@@ -16,6 +16,7 @@ VIDEO_SIDE, NIGHT_SIDE = 384, 320
 FRAMES_AHEAD = 4  # how far surveys may run ahead of the frame being judged
 SETTLED_EVERY_S = 0.35
 SWEEP_EVERY_S, SEARCH_EVERY_S = 0.95, 0.15
+UNEVEN_OVER = 5  # frames: ten a second of twelve come at uneven steps
 TILE_ZOOM = 5 / 3  # as if the whole picture were analysed at 640
 
 
@@ -64,6 +65,7 @@ class Survey:
 
     def __init__(self) -> None:
         self._whole_s = self._swept_s = self._surveyed_s = self._offered_s = -math.inf
+        self._steps_s: deque[float] = deque(maxlen=UNEVEN_OVER)
         self._sweeps = itertools.count()
         self._advice = deque([Advice()] * (FRAMES_AHEAD + 1))
 
@@ -78,7 +80,8 @@ class Survey:
 
     def wants(self, time_s: float) -> bool:
         """Once per frame. It can be left out if the next will come soon enough."""
-        next_s, self._offered_s = 2 * time_s - self._offered_s, time_s
+        self._steps_s.append(time_s - self._offered_s)
+        next_s, self._offered_s = time_s + max(self._steps_s), time_s
         return self._ease is None or next_s - self._surveyed_s > self._ease.frame_s
 
     @property

@@ -109,7 +109,10 @@ def _received(
                 shown_at, shape = time.monotonic(), (frame.width, frame.height)
                 stamped = not camera.fps and stream.container.format.name not in UNSTAMPED_FORMATS
                 stamp_s = timeline.place(None if frame.pts is None else frame.time)
-                yield Arrival(stamp_s if stamped else None, at, partial(upright, frame))
+                pixels: Callable[[], Pixels] = partial(upright, frame)
+                if isinstance(address, Device):  # its frames lie in memory that goes with it
+                    pixels = pixels().copy().view
+                yield Arrival(stamp_s if stamped else None, at, pixels)
     finally:
         receiver.done.set()
 

@@ -12,7 +12,6 @@ from lowlux.service.cameras.feed import Feed
 from lowlux.service.cameras.recorder import Keeper, Recorder
 from lowlux.service.cameras.turns import Turns
 from lowlux.service.cameras.watcher import Health, Listener, Tally, Watcher
-from lowlux.service.delivery.destinations import naming
 from lowlux.service.loop import Loop
 from lowlux.video.address import Address
 
@@ -58,11 +57,9 @@ class LocalCrew:
         self.watchers: dict[str, Watcher] = {}
         for name, camera in job.cameras.items():
             feed, recorder = Feed(name, job.addresses[name], camera, job.stop), Recorder(job.keeper)
-            with naming(f"camera {name}"):
-                watcher = Watcher(
-                    name, camera, feed, analyzer.driver, turns, job.listener, recorder
-                )
-            self.watchers[name] = watcher
+            self.watchers[name] = Watcher(
+                name, camera, feed, analyzer.driver, turns, job.listener, recorder
+            )
 
     def loops(self) -> list[Loop]:
         return [
