@@ -22,9 +22,9 @@ from lowlux.video.reader import VideoFile
 ROUNDS = 5
 
 
-def tracked(path, queue):
+def tracked(path, camera, queue):
     with VideoFile(path) as video:
-        steps = drive(Camera(), video, queue)
+        steps = drive(camera, video, queue)
         return [(s.time_s, canvas.view.size, s.tracks + s.others) for canvas, s in steps if canvas]
 
 
@@ -39,8 +39,13 @@ def seconds(videos, recognise):
 
 def main(paths):
     queue, read = InferenceQueue.on(open_device(), "yolo"), Recognisers(Recogniser()).read
-    videos = [tracked(Path(path), queue) for path in paths]
+    for economy in (True, False):
+        print("By default:" if economy else "With every frame analysed:")
+        report([tracked(Path(path), Camera(economy=economy), queue) for path in paths], read)
     queue.close()
+
+
+def report(videos, read):
     people = sum(track.confirmed for frames in videos for *_, tracks in frames for track in tracks)
     rounds = [(seconds(videos, None), seconds(videos, read)) for _ in range(ROUNDS)]
     added = sorted(1000 * (both - rules) / people for rules, both in rounds)

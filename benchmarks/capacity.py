@@ -25,18 +25,18 @@ def metrics(site):
 def measure(site, count):
     process = psutil.Process(site.process.pid)
     time.sleep(SETTLING_S)
-    first, lags, blind, until_s = metrics(site), [], 0, time.monotonic() + MEASURED_S
+    first, lags, until_s = metrics(site), [], time.monotonic() + MEASURED_S
     process.cpu_percent()
     while time.monotonic() < until_s:
         time.sleep(0.5)
         lags += list((last := metrics(site))["camera_lag_seconds"])
-        blind = max(blind, int((last["camera_ok"] == 0).sum()))
-    dropped = (last["frames_dropped"] - first["frames_dropped"]).sum()
+    states = [camera["health"]["state"] for camera in site.get("state")["cameras"]]
+    dropped = int((last["frames_dropped"] - first["frames_dropped"]).sum())
     return {
         "median lag, s": round(float(np.median(lags)), 2),
-        "most lag, s": max(lags),
+        "most lag, s": float(max(lags)),
         "dropped, %": round(100 * dropped / (10 * count * MEASURED_S), 1),
-        "most cameras starved": blind,
+        "cameras starved": states.count("overloaded"),
         "cores": round(process.cpu_percent() / 100, 2),
         "memory, MB": round(process.memory_info().rss / 10**6),
     }

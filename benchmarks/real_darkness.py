@@ -19,7 +19,7 @@ from lowlux.video.reader import VideoFile
 
 
 def frames_with_a_person(queue, frames, light):
-    steps = (step for _, step in drive(Camera(light=light), frames, queue))
+    steps = (step for _, step in drive(Camera(light=light, economy=False), frames, queue))
     return sum(any(track.keypoints is not None for track in step.tracks) for step in steps)
 
 
