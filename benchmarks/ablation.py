@@ -16,7 +16,7 @@ from lowlux import Analyzer, Camera, Timers
 from lowlux.core.overlap import overlapped
 from lowlux.evaluate.falls import clip_events, read_clips, score_falls
 
-RULES = {"recogniser": False}
+RULES = {"recogniser": False, "economy": False}
 BARE = {"second_look": False, "silhouette": False, **RULES}
 VARIANTS = {
     "none": {"light": "none", **BARE},
@@ -28,7 +28,6 @@ VARIANTS = {
     "silhouette": RULES,
     "recogniser": {},
     "no economy": {"economy": False},
-    "wary": {"sensitivity": 0.3},
     "curve on top": {"light": "merge gain denoise curve"},
 }
 LEVELS = ["lit", "dim", "dark", "black"]

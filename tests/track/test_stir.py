@@ -1,13 +1,16 @@
 import cv2
 import numpy as np
 import pytest
+from support.actors import actor
 
-from lowlux import Frame
+from lowlux import Frame, Poses
 from lowlux.demo.room import draw_room
 from lowlux.light.view import View
-from lowlux.track.economy import Ease
+from lowlux.track.economy import Ease, Economy
+from lowlux.track.motion import Motion
 from lowlux.track.stir import Stir
 from lowlux.track.survey import Advice, Survey
+from lowlux.track.tracker import Tracker
 from lowlux.video.timing import Sampler
 
 ROOM = cv2.pyrDown(draw_room()).astype(np.float32)
@@ -52,3 +55,14 @@ def test_left_out_frames_never_make_too_long_a_gap(fps):
             survey.advise(Advice(ease=Ease(0.25, 1, 1), in_step=True))
             times_s.append(time_s)
     assert np.diff(times_s).max() < 0.26 and (fps != 10 or len(times_s) < 105)
+
+
+@pytest.mark.parametrize(("count", "eased"), [(2, True), (3, False)])
+def test_a_crowd_gets_the_full_rate(count, eased):
+    economy, tracker = Economy(Motion()), Tracker()
+    people = Poses.joined([actor((0, "stand", 200 * n + 100))(0) for n in range(count)])
+    for number in range(20):
+        tracker.update(number / 10, people)
+        view = View(Frame(number / 10, ROOM.astype(np.uint8)))
+        ease = economy.ease(view, tracker.people, followed=True)
+    assert (ease is not None) == eased

@@ -17,6 +17,7 @@ AWAKE_S, NIGHT_AWAKE_S = 1.0, 2.0  # after the latest movement
 LEVEL_OVER_S, SHRANK_BY, SANK_BY = 0.5, 0.45, 1.2  # and torsos
 HASTE = 0.3  # of a box, changed in one frame: most of a fall, and a tenth of the rest
 SEARCHED_S = 13.0  # one whole sweep
+CROWD = 3  # people: they hide each other, and only every look keeps them apart
 SOUGHT_S = 3.0  # after someone was lost
 
 
@@ -68,7 +69,8 @@ class Economy:
         self._is_lit = view.night is None
         self._boxes = {person.id: self._boxes.get(person.id, deque()) for person in people}
         is_level = [self._is_level(person, view.time_s) for person in people]
-        ease = self._when_level(view, people, followed=followed) if all(is_level) else None
+        is_simple = all(is_level) and sum(person.confirmed for person in people) < CROWD
+        ease = self._when_level(view, people, followed=followed) if is_simple else None
         self._is_eased = ease is not None
         return ease
 

@@ -31,7 +31,6 @@ MATCHING_IOU = 0.4
 FOLLOW_S = 3.0  # how long movement may lead the search away from where someone was last seen
 TRAIL_S = 0.45
 SETTLED_S, IN_STEP_S = 0.15, 2.0
-MOST_FOLLOWED = 3  # more close-ups would cost more than the whole picture
 DISSOLVED_S = 0.35
 SEARCH_S = (0.5, 3.2)  # after the background is learned anew: one sweep, once merging has settled
 
@@ -161,9 +160,9 @@ class Finder:
             return None
         stirred = list(filter(self._silhouettes.fixtures.has_stirred, people))
         easy = [p for p in stirred if self._second_look and _is_sure(p, view.time_s)]
-        followed = self._second_look and moving & {*stirred} <= {*easy[:MOST_FOLLOWED]}
+        followed = self._second_look and moving & {*stirred} <= {*easy}
         ease = self._economy.ease(view, stirred, followed=followed)
-        self._easy = easy[:MOST_FOLLOWED] if ease and not view.night else []
+        self._easy = easy if ease and not view.night else []
         return ease
 
     def _unmoved(self, people: Sequence[Person], time_s: float) -> Poses:
