@@ -1,18 +1,21 @@
 """For `live.py cameras`: lag, load and memory from one camera to overload. A quarter are busy."""
 
+import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
+import av
 import matplotlib.pyplot as plt
 import numpy as np
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
-from support.live import LiveCamera, Site
-from support.servers import rtsp_server
-from workloads import SUB_STREAM, empty_room, resized
+from support.live import Site
+from support.servers import CAMERA_PASSWORD, HOST, USER, rtsp_server
+from workloads import SUB_STREAM, encode, quiet, repeated, resized
 
-SETTLING_S, MEASURED_S = 12, 25
-BUSY_SOURCES = 2  # cameras share these streams, since encoding runs on the same cores
+SETTLING_S, MEASURED_S = 30, 25
+ACTIVITIES = "walk", "pick-up-object", "sit-down"
+KILOBITS = 512
 
 
 def metrics(site):
@@ -42,25 +45,50 @@ def measure(site, count):
     }
 
 
+@contextmanager
+def replayed(rtsp, clip):
+    """A camera's settings. It sends packets that are encoded already, as the cores are shared."""
+    url, stop = f"rtsp://{HOST}:{rtsp.port}/{clip.stem}", threading.Event()
+
+    def send():
+        with av.open(clip) as file, av.open(url, "w", "rtsp", {"rtsp_transport": "tcp"}) as out:
+            stream, began = out.add_stream_from_template(file.streams.video[0]), time.monotonic()
+            for packet in file.demux(video=0):
+                if stop.wait(began + float(packet.dts * packet.time_base) - time.monotonic()):
+                    return
+                packet.stream = stream
+                out.mux(packet)
+
+    (sender := threading.Thread(target=send)).start()
+    try:
+        yield {"url": url, "username": USER, "password": CAMERA_PASSWORD}
+    finally:
+        stop.set()
+        sender.join()
+
+
+def recordings(folder, fall):
+    """A quiet one, and then the busy ones. Those play forwards and backwards, to avoid cuts."""
+    data, subject, seconds = fall.parents[2], fall.name.partition("-")[0], 4 * SETTLING_S
+    yield from quiet(data, folder / "quiet.mp4", SUB_STREAM, 1, 2, KILOBITS, seconds, 10)
+    for clip in (fall, *(fall.with_name(f"{subject}-{activity}.mp4") for activity in ACTIVITIES)):
+        pictures = [np.pad(each, ((0, 0), (50, 50), (0, 0))) for each in resized(clip, (540, 360))]
+        take = encode(folder / "take.mp4", pictures + pictures[::-1], SUB_STREAM, 10, KILOBITS)
+        yield repeated(take, seconds, folder / clip.name)
+
+
 def cameras(folder, _, args):
-    """The busy ones play the fall clip's neighbours, one after another."""
-    clips = sorted(args.clip.parent.glob(f"{args.clip.name.partition('-')[0]}-*.mp4"))
-    busy = [picture for clip in clips for picture in resized(clip, SUB_STREAM)]
-    figures = {}
-    with ExitStack() as stack:
-        rtsp = stack.enter_context(rtsp_server(folder))
-        room = empty_room(args.clip.parents[2], SUB_STREAM)
-        quiet = stack.enter_context(LiveCamera(rtsp, "quiet", room))
-        sources = [stack.enter_context(LiveCamera(rtsp, n, busy[0])) for n in range(BUSY_SOURCES)]
-        for count in args.counts:
-            chosen = [quiet if n % 4 else sources[n // 4 % BUSY_SOURCES] for n in range(count)]
-            settings = {f"camera {n}": source.settings for n, source in enumerate(chosen)}
-            (folder / str(count)).mkdir()
-            with Site(folder / str(count), {"cameras": settings, "pose": args.pose}) as site:
-                for number, source in enumerate(sources):
-                    source.play(busy[number * len(busy) // BUSY_SOURCES :] + busy)
-                figures[count] = measure(site, count)
-            print(count, figures[count], flush=True)
+    clips, figures = list(recordings(folder, args.clip)), {}
+    for count in args.counts:
+        (folder / str(count)).mkdir()
+        with ExitStack() as stack:
+            rtsp = stack.enter_context(rtsp_server(folder / str(count)))
+            still, *busy = (stack.enter_context(replayed(rtsp, clip)) for clip in clips)
+            chosen = [still if n % 4 else busy[n // 4 % len(busy)] for n in range(count)]
+            settings = {"cameras": {f"camera {n}": each for n, each in enumerate(chosen)}}
+            site = stack.enter_context(Site(folder / str(count), settings | {"pose": args.pose}))
+            figures[count] = measure(site, count)
+        print(count, figures[count], flush=True)
     if args.plot:
         plot(figures, args.plot)
     return figures

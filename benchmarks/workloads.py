@@ -10,7 +10,8 @@ import numpy as np
 from lowlux.video.reader import VideoFile
 
 SUB_STREAM, FULL_HD = (640, 360), (1920, 1080)
-QUIET_S, QUIET_FPS, TAKE_S = 180, 20, 12
+QUIET_S, QUIET_HD_S, QUIET_FPS = 600, 180, 20
+TAKE_S = 20  # any shorter, and its repeating would rightly be reported as a frozen picture
 
 
 def encode(target, pictures, size, fps, kilobits):
@@ -52,26 +53,21 @@ def empty_room(data, size):
     return next(resized(data / "rooms/one-by-one-person-detection.mp4", size))
 
 
-def quiet(data, target, size, light, noise, kilobits):
+def quiet(data, target, size, light, noise, kilobits, seconds=QUIET_S, fps=QUIET_FPS):
     """A real empty room with a sensor's noise and a clock."""
     room = (empty_room(data, size) * light).astype(np.int16)
-    grain = (
-        np.random.default_rng(0)
-        .normal(0, noise, (2 * size[1], size[0], 1))
-        .round()
-        .astype(np.int16)
-    )
+    rng = np.random.default_rng(0)
+    grain = rng.normal(0, noise, (3 * size[1], size[0], 1)).round().astype(np.int16)
 
     def pictures():
-        for number in range(TAKE_S * QUIET_FPS):
-            picture = (
-                (room + grain[number * 37 % size[1] :][: size[1]]).clip(0, 255).astype(np.uint8)
-            )
-            clock, scale = f"03:14:{number // QUIET_FPS:02}", size[1] / 720
+        for number in range(TAKE_S * fps):
+            noisy = room + grain[number * 37 % (2 * size[1]) :][: size[1]]
+            picture = noisy.clip(0, 255).astype(np.uint8)
+            clock, scale = f"03:14:{number // fps:02}", size[1] / 720
             yield cv2.putText(picture, clock, (10, size[1] // 15), 0, scale, (255, 255, 255), 2)
 
-    take = encode(target.with_suffix(".take.mp4"), pictures(), size, QUIET_FPS, kilobits)
-    return [repeated(take, QUIET_S, target)]
+    take = encode(target.with_suffix(".take.mp4"), pictures(), size, fps, kilobits)
+    return [repeated(take, seconds, target)]
 
 
 def workloads(data, dark, folder, every):
@@ -86,7 +82,7 @@ def workloads(data, dark, folder, every):
         "busy, 1080p": large,
         "quiet, lit": quiet(data, folder / "lit.mp4", SUB_STREAM, 1, 2, 512),
         "quiet, dark": quiet(data, folder / "dark.mp4", SUB_STREAM, 0.12, 4, 1024),
-        "quiet, 1080p": quiet(data, folder / "hd.mp4", FULL_HD, 1, 2, 4000),
+        "quiet, 1080p": quiet(data, folder / "hd.mp4", FULL_HD, 1, 2, 4000, QUIET_HD_S),
     }
 
 

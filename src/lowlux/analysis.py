@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
@@ -20,10 +20,12 @@ from lowlux.core.event import Event
 from lowlux.core.frame import Frame
 from lowlux.core.light_steps import DEFAULT_STEPS, read_steps
 from lowlux.core.poses import Poses
+from lowlux.core.progress import Progress
 from lowlux.driver import Driver, drive
 from lowlux.light.stage import STILL_SIDE, still_view
 from lowlux.light.view import View
 from lowlux.models.devices import FILE_SHAPES, open_device
+from lowlux.models.sources import SOURCES
 from lowlux.models.trained import fingerprint
 from lowlux.pipeline import Pipeline
 from lowlux.pose.canvas import Canvas
@@ -35,7 +37,6 @@ from lowlux.video.reader import VideoFile
 from lowlux.video.still import read_still
 
 PathLike = str | os.PathLike[str]
-Progress = Callable[[float, float | None], None]
 
 
 class Analyzer:
@@ -82,7 +83,7 @@ class Analyzer:
     @property
     def identity(self) -> str:
         """The same for the same pose model, also where a folder was made anew."""
-        return fingerprint(Path(self.pose)) if Path(self.pose).is_absolute() else self.pose
+        return self.pose if self.pose in SOURCES else fingerprint(Path(self.pose))
 
     @property
     def at_once(self) -> int:

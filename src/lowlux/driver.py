@@ -90,7 +90,9 @@ def drive(
             if driver.pipeline.wants(frame):
                 waiting.append(driver.begin(frame))
                 yield from finish(everything=False)
-            elif every_frame and lit_step:
+                continue
+            latest_s = frame.time_s
+            if every_frame and lit_step:
                 yield Canvas(View(frame), queue.enhancer), replace(lit_step, changes=())
     except InputError:
         yield from finish(everything=True)

@@ -40,10 +40,20 @@ class Pipeline:
         """How many frames may still await their update when the next is offered."""
         return 0 if self._survey.is_in_step else FRAMES_AHEAD
 
+    @property
+    def is_dozing(self) -> bool:
+        """The room is empty and still, so a frame seldom gets a look."""
+        return self._finder.economy.is_dozing
+
     def wants(self, frame: Frame) -> bool:
         """Asked once for each frame, in order."""
-        is_due = self._survey.wants(frame.time_s)
-        return is_due or self._watch.needs_every_frame or self._finder.sees_haste(frame)
+        economy, is_due = self._finder.economy, self._survey.wants(frame.time_s)
+        if is_due or self._watch.needs_every_frame or economy.insists_on(frame):
+            return True
+        self._watch.spare(frame.time_s)
+        if economy.is_dozing:
+            self._light.hold(frame.time_s)
+        return False
 
     def survey(self, frame: Frame) -> tuple[View, list[Look]]:
         """The frame after the light stage, and the looks that it gets in any case."""

@@ -50,20 +50,30 @@ def watched(analyzer, frames):
 def test_neither_noise_nor_a_clock_keeps_an_empty_room_awake(yolo, looks, light, noise):
     room = cv2.pyrDown(draw_room()).astype(np.uint8)
     flashing = cv2.rectangle(room.copy(), (10, 5), (22, 15), (255, 255, 255), -1)
-    watched(yolo, filmed(([room] * 5 + [flashing] * 5) * 26, light, noise))
-    assert 3 < sum(time_s >= 16 for time_s in looks) < 35  # of 100 frames
+    steps = watched(yolo, filmed(([room] * 5 + [flashing] * 5) * 30, light, noise))
+    assert 1 < sum(time_s >= 20 for time_s in looks) < 15  # of 100 frames
+    assert 10 <= sum(step.time_s >= 20 for step in steps) < 25
 
 
 @pytest.mark.parametrize("light", [1, 0.2], ids=["lit", "dark"])
 def test_someone_who_comes_into_a_sleeping_room_is_found_as_soon(yolo, light):
     frames = [cv2.pyrDown(frame.pixels) for frame in itertools.islice(demo_frames(), 45)]
-    pictures = [cv2.pyrDown(draw_room())] * 80 + frames
+    pictures = [cv2.pyrDown(draw_room())] * 153 + frames
     zones = {"all": {"kind": "restricted", "points": [[0, 0], [1, 0], [1, 1], [0, 1]]}}
     (eased,), (full,) = (
         yolo.events_in(filmed(pictures, light), Camera(zones=zones, economy=on))
         for on in (True, False)
     )
     assert eased.raised_s <= full.raised_s + 0.45
+
+
+def test_a_dozing_camera_is_offline_from_its_last_frame_and_no_sooner(yolo):
+    pipeline = (driver := yolo.driver(Camera())).pipeline
+    for frame in filmed([cv2.pyrDown(draw_room())] * 170):
+        if pipeline.wants(frame):
+            driver.judge(driver.begin(frame))
+        assert pipeline.tick(frame.time_s + 0.5).fault is None
+    assert pipeline.is_dozing and pipeline.tick(18.5).fault.since_s == 16.9
 
 
 def test_a_fall_gets_every_frame_and_someone_lying_still_is_still_looked_at(yolo, looks, fall):

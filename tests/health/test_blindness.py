@@ -66,6 +66,12 @@ def test_each_cause_is_one_event_that_ends_although_the_clock_ticks(tmp_path, ca
     assert event.end_s == pytest.approx(34, abs=2 if cause == "frozen" else 1)
 
 
+@pytest.mark.parametrize(("fresh_s", "causes"), [(0.2, ["frozen"]), (40, [])])
+def test_a_frame_a_second_tells_frozen_from_still(tmp_path, fresh_s, causes):
+    pictures = with_clock((live(ROOM, fresh_s) * 200)[:200], fps=5)
+    assert [event.cause for event in blind_spells(filmed(tmp_path, pictures)[::5])] == causes
+
+
 @pytest.mark.parametrize("gain", [1, 0.25])
 def test_a_still_empty_room_is_not_blind(tmp_path, gain):
     assert blind_spells(filmed(tmp_path, live(ROOM * gain, 40))) == []

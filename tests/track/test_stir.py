@@ -1,16 +1,19 @@
+import av
 import cv2
 import numpy as np
 import pytest
 from support.actors import actor
 
 from lowlux import Frame, Poses
+from lowlux.core.frame import Deferred
 from lowlux.demo.room import draw_room
 from lowlux.light.view import View
-from lowlux.track.economy import Ease, Economy
+from lowlux.track.economy import Company, Ease, Economy
 from lowlux.track.motion import Motion
 from lowlux.track.stir import Stir
 from lowlux.track.survey import Advice, Survey
 from lowlux.track.tracker import Tracker
+from lowlux.video.picture import Unconverted, Uprighter
 from lowlux.video.timing import Sampler
 
 ROOM = cv2.pyrDown(draw_room()).astype(np.float32)
@@ -27,7 +30,7 @@ def stirred(lamp, pixels_a_frame):
     stir, rng, states = Stir(), np.random.default_rng(0), []
     for number in range(160):
         picture = ROOM * lamp(number) + rng.normal(0, 3, (*ROOM.shape[:2], 1))
-        if number >= 100:
+        if number >= 100 and pixels_a_frame:
             left = 120 + round(pixels_a_frame * (number - 100))
             picture[130:162, left : left + 10] *= 0.75
         stir.update(Frame(number / 10, picture.clip(0, 255).astype(np.uint8)), is_empty=True)
@@ -39,6 +42,19 @@ def stirred(lamp, pixels_a_frame):
 def test_no_lamp_wakes_it_or_hides_a_small_figure(lamp):
     (slept_s, _), (moved_s, _) = stirred(LAMPS[lamp], 2.5)
     assert slept_s < 1 and moved_s > 15.4
+
+
+def test_a_light_switch_wakes_it():
+    (slept_s, _), (moved_s, _) = stirred(lambda number: 1 if number < 150 else 0.4, None)
+    assert slept_s < 1 and moved_s == 15
+
+
+@pytest.mark.parametrize("pixel_format", ["yuv420p", "yuvj420p", "yuv420p10le", "rgb24", "gray"])
+def test_the_decoder_s_cells_are_those_of_the_picture(pixel_format):
+    rgb = av.VideoFrame.from_ndarray(ROOM.astype(np.uint8), "rgb24")
+    stored = rgb.reformat(format=pixel_format)
+    deferred = Deferred(0, Unconverted(stored, Uprighter(stored)))
+    assert np.abs(deferred.cells() - Frame(0, deferred.pixels).cells()).mean() < 2
 
 
 def test_someone_who_creeps_is_noticed():
@@ -59,10 +75,10 @@ def test_left_out_frames_never_make_too_long_a_gap(fps):
 
 @pytest.mark.parametrize(("count", "eased"), [(2, True), (3, False)])
 def test_a_crowd_gets_the_full_rate(count, eased):
-    economy, tracker = Economy(Motion()), Tracker()
+    economy, tracker = Economy(Motion(), is_on=True, has_closeups=True), Tracker()
     people = Poses.joined([actor((0, "stand", 200 * n + 100))(0) for n in range(count)])
     for number in range(20):
         tracker.update(number / 10, people)
         view = View(Frame(number / 10, ROOM.astype(np.uint8)))
-        ease = economy.ease(view, tracker.people, followed=True)
+        ease = economy.ease(view, Company(tracker.people, [], []), is_searching=False)
     assert (ease is not None) == eased

@@ -59,7 +59,7 @@ class Watch:
         self._blind = BlindWatch(camera.timers.camera_blind_s)
         self._cast = Cast()
         self._floor = FloorWatch(self._cast, camera)
-        self._frame_s = 0.0
+        self._frame_s = self._spared_s = 0.0
 
     @property
     def held(self) -> set[int]:
@@ -109,11 +109,15 @@ class Watch:
         self._blind.update(time_s, fault, ledger)
         return self._step(time_s, tracks, counted, fault)
 
+    def spare(self, time_s: float) -> None:
+        """A frame has come that needed no analysis."""
+        self._spared_s = time_s
+
     def tick(self, time_s: float, cause: Cause = "offline", words: str = NO_FRAMES) -> Step:
         """No frame has come. Other events stay as they are."""
-        fault = None
-        if time_s - self._frame_s > MAX_STEP_S:
-            fault = Fault(cause, f"{cause}: {words}", self._frame_s)
+        fault, latest_s = None, max(self._frame_s, self._spared_s)
+        if time_s - latest_s > MAX_STEP_S:
+            fault = Fault(cause, f"{cause}: {words}", latest_s)
             self._blind.update(time_s, fault, self._ledger)
         return self._step(time_s, (), set(), fault)
 

@@ -1,8 +1,5 @@
 """Writes a camera's zones back to the config file."""
 
-import os
-import shutil
-import tempfile
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,7 +10,7 @@ from lowlux.config.loading import MAX_MEGABYTES, VARIABLE, parse_config
 from lowlux.config.schema import Zone
 from lowlux.config.splice import Setting, SharedError, has_entry, with_entry, without_entry
 from lowlux.core.errors import ConfigError
-from lowlux.core.files import describe, read_text
+from lowlux.core.files import describe, read_text, replacing
 
 
 def save_zones(path: Path, camera: str, old: Mapping[str, Zone], zones: Mapping[str, Zone]) -> None:
@@ -63,13 +60,7 @@ def _fields(zone: Zone) -> dict[str, str]:
 def _replace(path: Path, text: str) -> None:
     """Whole or not at all, and no more readable than before: it may hold passwords."""
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as scratch:
-            draft = Path(scratch, path.name)
-            with draft.open("wb") as file:
-                file.write(text.encode())
-                file.flush()
-                os.fsync(file.fileno())
-            shutil.copymode(path, draft)
-            draft.replace(path)
+        with replacing(path, path.stat().st_mode) as file:
+            file.write(text.encode())
     except OSError as error:
         raise ConfigError(f"{path.name} cannot be saved: {describe(error)}") from error

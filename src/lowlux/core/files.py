@@ -1,7 +1,12 @@
-"""Checks on files that users name, and reading the ones that they type."""
+"""Checks on files that users name, reading the ones that they type, and safe writing."""
 
+import os
 import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from charset_normalizer import from_bytes
 
@@ -25,6 +30,18 @@ def check_file(path: Path) -> int:
 
 def describe(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o600) -> Iterator[BinaryIO]:
+    """A draft that takes the place of `path` once it is whole and on the disk."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as scratch:
+        with (draft := Path(scratch, "draft")).open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.chmod(mode)
+        draft.replace(path)
 
 
 def read_text(path: Path, max_megabytes: int) -> str:

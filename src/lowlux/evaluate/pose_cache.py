@@ -2,9 +2,8 @@
 
 import hashlib
 import logging
-import tempfile
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -17,16 +16,15 @@ from lowlux.action.trail import Trail
 from lowlux.analysis import Analyzer
 from lowlux.config.schema import Camera
 from lowlux.core.errors import ConfigError, InputError
-from lowlux.core.files import check_file, describe
+from lowlux.core.files import check_file, describe, replacing
 from lowlux.core.frame import Frame
 from lowlux.core.light_steps import DEFAULT_STEPS, LightSteps
 from lowlux.core.overlap import overlapped
+from lowlux.core.progress import Progress
 from lowlux.models.cache import cache_folder
 from lowlux.video.reader import VideoFile
 
 _warn_once = cache(logging.getLogger(__name__).warning)
-
-Progress = Callable[[float, float | None], None]
 
 
 @dataclass(frozen=True)
@@ -82,9 +80,8 @@ def _trail(analyzer: Analyzer, viewing: Viewing) -> Trail:
         trail = analyzer.trail_in(viewing.frames(video), Camera(light=viewing.light))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+        with replacing(path) as file:
             np.savez_compressed(file, times_s=trail.times_s, rows=trail.rows)
-        Path(file.name).replace(path)
     except OSError as error:
         _warn_once(f"Poses are not kept in {cache_folder()} (LOWLUX_CACHE): {describe(error)}")
     return trail

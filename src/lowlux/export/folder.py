@@ -1,12 +1,12 @@
 """`lowlux export`: writes the model folder."""
 
 import tempfile
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
 from pathlib import Path
 
 from lowlux.config.schema import Camera
 from lowlux.core.errors import InputError, ModelError
+from lowlux.core.progress import ProgressBar
 from lowlux.export import agreement
 from lowlux.export.quantising import quantised
 from lowlux.export.samples import network_inputs
@@ -17,7 +17,6 @@ from lowlux.models.runtime import Graph
 from lowlux.models.trained import check_unused, write_folder
 from lowlux.pose.yolo import PARTS, Yolo, stock_graph
 
-Bar = Callable[[str], AbstractContextManager[Callable[[float, float | None], None]]]
 TOO_FEW = "the footage shows too few people; give a minute or more with someone clearly in view"
 
 CARD = """\
@@ -39,7 +38,7 @@ def export_plain(out: Path) -> None:
     write_folder(out, graphs, CARD.format(about="The stock network, in 32-bit floats."))
 
 
-def export_int8(out: Path, videos: Sequence[Path], camera: Camera, bar: Bar) -> str:
+def export_int8(out: Path, videos: Sequence[Path], camera: Camera, bar: ProgressBar) -> str:
     """Returns what it cost, in words. Nothing is written if that is too much."""
     check_unused(out)
     stock = stock_graph(obtain("yolo"), dense=False)

@@ -2,7 +2,7 @@
 
 import threading
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +11,7 @@ import numpy as np
 
 from lowlux.config.schema import Camera
 from lowlux.core.arrays import Floats, Pixels
+from lowlux.core.progress import Progress
 from lowlux.driver import drive
 from lowlux.light.enhancer import Enhancer
 from lowlux.models.devices import open_device
@@ -55,7 +56,7 @@ def network_inputs(
     graph: Graph,
     videos: Sequence[Path],
     camera: Camera,
-    progress: Callable[[float, float | None], None],
+    progress: Progress,
 ) -> tuple[list[Pixels], list[Pixels]]:
     """Those to calibrate on, and those to check on."""
     runtime, sides = open_device(), (_Reservoir(CALIBRATING), _Reservoir(CHECKING))

@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import itertools
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -17,6 +17,7 @@ from lowlux.analysis import Analyzer
 from lowlux.config.schema import Camera
 from lowlux.core.errors import InputError
 from lowlux.core.event import Event
+from lowlux.core.progress import Progress
 from lowlux.fleet.cluster import ClusterError, Models, last_line
 from lowlux.models.cache import cache_folder
 from lowlux.models.trained import fingerprint
@@ -68,7 +69,7 @@ class Archive:
         self,
         files: Sequence[Path],
         targets: Mapping[Path, Path],
-        progress: Callable[[float, float | None], None],
+        progress: Progress,
     ) -> Iterator[Iterator[Event]]:
         """Each file's, in the order given, as `Analyzer.events` yields and raises them."""
         self._models.check_workers()

@@ -7,6 +7,7 @@ import numpy as np
 
 from lowlux.core.arrays import Flags, Floats, Pixels
 from lowlux.core.frame import Frame
+from lowlux.core.ranks import median
 from lowlux.health.fault import Fault
 from lowlux.health.signal import DARK_BELOW
 
@@ -53,10 +54,9 @@ class Framing:
         if self._fault is None:
             # What has gone dark is remembered, and what has come to light is taken in at once.
             weights = steady * np.where(_has_edges(known), min(step_s / LEARN_S, 1), 1)
-            known = known + np.kron(weights, np.ones((CELL, CELL))).astype(np.float32) * (
-                edges - known
-            )
-            self._count_stays(_has_edges(edges), float(np.median(small)), step_s)
+            by_pixel = weights.astype(np.float32).repeat(CELL, axis=0).repeat(CELL, axis=1)
+            known = known + by_pixel * (edges - known)
+            self._count_stays(_has_edges(edges), median(small), step_s)
         self._known = known
         return self._fault
 
@@ -99,7 +99,7 @@ class Framing:
 
 
 def _shrunk(picture: Pixels | Floats, side: int) -> Floats:
-    small = cv2.resize(picture.astype(np.float32), (side, side), interpolation=cv2.INTER_AREA)
+    small = cv2.resize(np.asarray(picture, np.float32), (side, side), interpolation=cv2.INTER_AREA)
     return np.asarray(small, np.float32)
 
 

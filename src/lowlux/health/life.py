@@ -4,6 +4,7 @@ A still room brings fresh sensor noise with each keyframe, however hard it is de
 compressed. A frozen picture that is encoded again changes too, but only back to what it has been.
 """
 
+import statistics
 from collections import deque
 
 import cv2
@@ -11,6 +12,7 @@ import numpy as np
 
 from lowlux.core.arrays import Floats
 from lowlux.core.frame import Frame, without_border
+from lowlux.core.ranks import median
 from lowlux.health.fault import Fault
 
 MEMORY_S = 16.0
@@ -69,7 +71,7 @@ class Life:
         self._coarse, self._returned_s = coarse, -np.inf
 
     def _note_returns(self, time_s: float, gaps: list[float]) -> None:
-        near = max(SAME_BELOW, RETURN_SHARE * float(np.median(gaps)))
+        near = max(SAME_BELOW, RETURN_SHARE * statistics.median(gaps))
         for (then_s, _), gap in zip(self._grains, gaps, strict=True):
             if gap < near and time_s - then_s >= LONG_AGO_S:
                 if time_s - self._returned_s >= LONG_AGO_S:
@@ -79,8 +81,8 @@ class Life:
 
 
 def _difference(first: Floats, second: Floats) -> float:
-    by_row = np.sort(np.abs(first - second).mean(axis=1))
-    return float(by_row[: len(by_row) - int(TEXT_SHARE * len(by_row))].mean())
+    by_row = np.sort(cv2.reduce(cv2.absdiff(first, second), 1, cv2.REDUCE_AVG), axis=None)
+    return cv2.mean(by_row[: len(by_row) - int(TEXT_SHARE * len(by_row))])[0]
 
 
 def _moved(before: Floats, after: Floats) -> bool:
@@ -90,4 +92,4 @@ def _moved(before: Floats, after: Floats) -> bool:
     most = MOVEMENT_LEVELS + MOVEMENT_SHARE * after.mean()
     rows = np.flatnonzero(np.abs(change).max(axis=1) > most)
     beyond_text = len(rows) > 0 and np.ptp(rows) > TEXT_SHARE * len(change)
-    return bool(beyond_text or abs(np.median(change.mean(axis=1))) > FLICKER_LEVELS)
+    return bool(beyond_text or abs(median(change.mean(axis=1))) > FLICKER_LEVELS)

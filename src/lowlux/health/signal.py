@@ -8,6 +8,7 @@ import numpy as np
 
 from lowlux.core.arrays import Floats
 from lowlux.core.frame import Frame
+from lowlux.core.ranks import median
 from lowlux.health.fault import Fault
 
 GRID, CELL = 8, 6  # a pixel of these 48 across is about as large as a part of a body
@@ -71,7 +72,7 @@ class Signal:
             # Without its broad part, which is a change of light. The median leaves out people.
             change = picture - earlier[0][1]
             fine = np.abs(change - cv2.blur(change, (3, 3)))
-            noise = float(np.median(fine)) / (0.6745 * 2**0.5)
+            noise = median(fine) / (0.6745 * 2**0.5)
             weight = min((time_s - earlier[-1][0]) / SMOOTHING_S, 1)
             before = noise if self._noise is None else self._noise
             # A shaken camera is not noise, and passes.

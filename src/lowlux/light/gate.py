@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from lowlux.core.frame import Frame
+from lowlux.core.ranks import median
 
 DARK_BELOW = 40.0  # the median grey level, which a lamp or a window does not move
 GRAINY_ABOVE = 0.12  # cameras turn up their own gain at night: bright, but no less noisy
@@ -17,7 +18,7 @@ SAMPLES_ACROSS = 48
 
 
 def brightness(frame: Frame) -> float:
-    return float(np.median(frame.thumbnail[::6, ::6]))
+    return median(frame.thumbnail[::6, ::6])
 
 
 def grain(frame: Frame) -> float:
@@ -32,7 +33,7 @@ def grain(frame: Frame) -> float:
         for y, x in ((0, 0), (1, 1), (0, 1), (1, 0))
     ]
     checker = np.abs(corners[0] + corners[1] - corners[2] - corners[3])
-    return float(np.median(checker)) / (2 * 0.6745) if checker.size else 0.0
+    return median(checker) / (2 * 0.6745) if checker.size else 0.0
 
 
 class Gate:

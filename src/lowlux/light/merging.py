@@ -32,6 +32,9 @@ class Merger:
         self._frames: Floats = np.zeros((0, 0), np.float32)  # how many each pixel's mean holds
         self._time_s = 0.0
 
+    def hold(self, time_s: float) -> None:
+        self._time_s = time_s
+
     def update(self, time_s: float, picture: Floats) -> Floats:
         """Takes and gives float32 grey. What has moved is taken from this picture alone."""
         step_s, self._time_s = time_s - self._time_s, time_s

@@ -6,6 +6,7 @@ import numpy as np
 from lowlux.core.arrays import Floats, Pixels
 from lowlux.core.frame import Frame, without_border
 from lowlux.core.light_steps import LightSteps
+from lowlux.core.ranks import median
 from lowlux.light.gate import Gate
 from lowlux.light.merging import Merger
 from lowlux.light.tone import BLACK_SHARE, TARGET_LEVEL, Tone
@@ -27,6 +28,10 @@ class LightStage:
         self._merger = Merger()
         self._tone: Tone | None = None
         self._time_s = 0.0
+
+    def hold(self, time_s: float) -> None:
+        """Nothing has changed until this time, so what was merged still holds."""
+        self._merger.hold(time_s)
 
     def update(self, frame: Frame) -> View:
         if not self._steps or not self._gate.update(frame):
@@ -72,7 +77,7 @@ def _tone_of(picture: Floats) -> Tone:
     """Dark clothes keep their folds, and a picture that is only grainy is not made darker."""
     tone = Tone.of(picture)
     # A pool of lamplight must not take the gain from the rest of the room.
-    unlit = max(UNLIT_MARGIN * float(np.median(picture[::6, ::6])), tone.level / MAX_UNEVENNESS)
+    unlit = max(UNLIT_MARGIN * median(picture[::6, ::6]), tone.level / MAX_UNEVENNESS)
     level = min(tone.level, unlit, tone.black + 255 * TARGET_LEVEL)
     darkest = tone.black / BLACK_SHARE
     black = min(max(darkest - SHADOW_ROOM * (level - darkest), 0), tone.black)

@@ -2,9 +2,9 @@
 
 import contextlib
 import hashlib
-import tempfile
 from pathlib import Path
 
+from lowlux.core.files import replacing
 from lowlux.models.cache import cache_folder
 from lowlux.models.runtime import Graph
 
@@ -30,9 +30,8 @@ def kept(key: str) -> bytes | None:
 def keep(key: str, blob: bytes) -> None:
     with contextlib.suppress(OSError):  # without it, the next start only takes longer
         (place := _place(key)).parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=place.parent) as scratch:
-            (draft := Path(scratch, "draft")).write_bytes(hashlib.sha256(blob).digest() + blob)
-            draft.replace(place)
+        with replacing(place) as file:
+            file.write(hashlib.sha256(blob).digest() + blob)
 
 
 def _place(key: str) -> Path:

@@ -1,13 +1,13 @@
 """What the camera sent, beside what the pose model is shown."""
 
 import itertools
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from lowlux.config.schema import Camera
 from lowlux.core.frame import Frame
+from lowlux.core.progress import Progress
 from lowlux.light.enhancer import Enhancer
 from lowlux.light.stage import STILL_SIDE, LightStage, still_view
 from lowlux.pose.canvas import Canvas
@@ -37,7 +37,7 @@ def enhance_video(
     target: Path,
     camera: Camera,
     enhancer: Enhancer,
-    progress: Callable[[float, float | None], None],
+    progress: Progress,
     *,
     beside: bool,
 ) -> float:

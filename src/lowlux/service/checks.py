@@ -46,7 +46,7 @@ def try_camera(camera: Camera, folder: Path) -> Glimpse:
     try:
         for arrival in stream:
             times_s.append(arrival.at if arrival.stamp_s is None else arrival.stamp_s)
-            frame = Frame(times_s[-1], arrival.pixels())
+            frame = Frame(times_s[-1], arrival.frame.pixels)
             fault, size = signal.update(frame), frame.size
             if times_s[-1] - times_s[0] >= LOOK_S:
                 break

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from lowlux.core.files import describe
+from lowlux.core.files import describe, replacing
 from lowlux.service.access import Access
 from lowlux.service.delivery.webhook import new_secret
 from lowlux.service.store.database import StoreError
@@ -40,10 +40,8 @@ def locked(folder: Path) -> FileLock:
 def _write_secret(path: Path, secret: str) -> None:
     with _reporting(path.parent):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        partial = path.with_suffix(".partial")
-        partial.touch(mode=0o600)
-        partial.write_text(secret + "\n")
-        partial.replace(path)
+        with replacing(path) as file:
+            file.write(f"{secret}\n".encode())
 
 
 def webhook_secret(folder: Path) -> str:

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from lowlux.core.arrays import Flags, Floats, Pixels
+from lowlux.core.ranks import median, medians
 
 # In grey levels of the thumbnail, which is brightened if it is dark.
 MIN_DIFFERENCE = 8.0
@@ -49,7 +50,7 @@ class Background:
         self._picture = picture
         self._follow_exposure()
         difference = cv2.GaussianBlur(cv2.absdiff(picture, self._room), (3, 3), 0)
-        noise = float(np.median(difference[::5, ::5]))
+        noise = median(difference[::5, ::5])
         least = max(MIN_DIFFERENCE, NOISE_MARGIN * noise)
         self.strength = np.asarray(difference / (least + SHADOW_SHARE * picture), np.float32)
         if (self.strength > 1).mean() > SWITCHED_SHARE or noise > 2 * MIN_DIFFERENCE:
@@ -106,7 +107,7 @@ class Background:
         half = len(order) // 2
         if half:
             halves = np.stack([order[:half], order[-half:]])
-            (low, high), (under, over) = np.median([room[halves], (picture - room)[halves]], axis=2)
+            (low, high), (under, over) = medians(np.stack([room, picture - room])[:, halves])
             # Less is noise, which would add up over the hours under someone who lies still.
             if max(abs(under), abs(over)) > MIN_EXPOSURE_STEP:
                 slope = (over - under) / max(high - low, 4 * MIN_DIFFERENCE)

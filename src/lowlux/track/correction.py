@@ -7,6 +7,7 @@ it moves against the rest of the body.
 import numpy as np
 
 from lowlux.core.arrays import Flags, Floats
+from lowlux.core.ranks import medians
 from lowlux.core.skeleton import ARM_BONES, JOINTS, LEG_BONES, SEEN
 
 # In torsos and seconds.
@@ -88,6 +89,6 @@ def _jumps(surprise: Floats, limit: Floats, followed: Flags) -> Flags:
     """The joints that are far from their prediction, and far from where the others went."""
     if not followed.any():
         return followed
-    own = surprise - np.median(surprise[followed], axis=0)
+    own = surprise - medians(surprise[followed].T)
     jumped: Flags = followed & (np.minimum(np.hypot(*own.T), np.hypot(*surprise.T)) > limit)
     return jumped

@@ -19,6 +19,11 @@ HASTE = 0.3  # of a box, changed in one frame: most of a fall, and a tenth of th
 SEARCHED_S = 13.0  # one whole sweep
 CROWD = 3  # people: they hide each other, and only every look keeps them apart
 SOUGHT_S = 3.0  # after someone was lost
+IN_STEP_S = 2.0
+# Another look at an unchanged room seldom shows more, so the wait grows with the stillness.
+WAIT_SHARE, LONGEST_WAIT_S = 0.2, 30.0
+DOZING_FRAME_S = 0.95  # the alarms take a longer gap for a break
+GLANCE_S = 0.15  # at least, between the gate's frames; much more, and a blinking lamp would wake it
 
 
 @dataclass(frozen=True)
@@ -31,60 +36,107 @@ class Ease:
 
 
 # Over 0.26 s between frames, the recogniser would take a person for unseen.
-LEVEL = Ease(0.25, 0, 0.95)
-FOLLOWED = Ease(0.25, 0.95, 1.9)
-EMPTY = Ease(0.35, 2.9, 2.9)
-EMPTY_AT_NIGHT = Ease(0.25, 1.9, 2.9)  # merging needs the frames
+LEVEL = Ease(0.25, 0, 0.95)  # without close-ups, only the whole picture shows them
+FOLLOWED = Ease(0.25, 1.9, 3.9)
+STILL_AT_NIGHT = Ease(0.25, 0.95, 1.9)
 SEARCHED = Ease(0.25, 0.95, 0.95)  # whoever moved may lie there, in a way that one view shows
+FURNISHED = Ease(0.25, 1.9, 2.9)  # only figures that are probably not people
+
+
+@dataclass(frozen=True)
+class Company:
+    """Who is in view.
+
+    Attributes:
+        people: Without the `fixtures`, which have never been more than a part of the room.
+        easy: Those of the people whom a small close-up will find again.
+    """
+
+    people: Sequence[Person]
+    fixtures: Sequence[Person]
+    easy: Sequence[Person]
 
 
 class Economy:
-    def __init__(self, motion: Motion) -> None:
-        self._motion = motion
+    """Unless it `is_on`, it spares nothing.
+
+    Attributes:
+        followed: Those who get a small close-up in place of the whole picture.
+        is_dozing: Nobody is there, and between analysed frames the motion gate alone keeps watch.
+    """
+
+    def __init__(self, motion: Motion, *, is_on: bool, has_closeups: bool) -> None:
+        self._motion, self._is_on, self._has_closeups = motion, is_on, has_closeups
         self._stir = Stir()
         self._boxes: dict[int, deque[tuple[float, Floats]]] = {}
-        self._is_lit = self._is_eased = False
+        self._is_lit = self._is_eased = self.is_dozing = False
+        self._eased_s = 0.0
+        self.followed: Sequence[Person] = ()
 
     @property
     def is_asleep(self) -> bool:
         """Whatever seems to move in this frame is noise."""
         return self._is_eased and not self._boxes and not self._stir.has_changed
 
+    @property
+    def is_calm(self) -> bool:
+        """There is light and nobody is dropping, so a close-up that can wait does."""
+        return self._is_eased and self._is_lit
+
+    def is_in_step(self, time_s: float) -> bool:
+        """Work has lately been spared, and may be again."""
+        return self._is_on and time_s - self._eased_s < IN_STEP_S
+
     def notice(self, frame: Frame) -> None:
         """Each analysed frame, first."""
-        self._stir.update(frame, is_empty=not self._boxes)
+        if self._is_on and frame.time_s != self._stir.time_s:
+            self._stir.update(frame, is_empty=not self._boxes)
 
-    def sees_haste(self, frame: Frame) -> bool:
-        """Whether a frame must not be left out after all. The speed of a drop decides an alarm."""
-        latest = (boxes[-1][1] for boxes in self._boxes.values() if self._is_lit)
-        return any(self._motion.share_changing(frame.thumbnail, box) > HASTE for box in latest)
+    def insists_on(self, frame: Frame) -> bool:
+        """Whether a frame must not be left out after all: something stirs, or someone drops."""
+        if not self.is_dozing:
+            latest = (boxes[-1][1] for boxes in self._boxes.values() if self._is_lit)
+            return any(self._motion.share_changing(frame.thumbnail, box) > HASTE for box in latest)
+        if frame.time_s - self._stir.time_s < GLANCE_S:
+            return False
+        self.notice(frame)
+        return self._stir.has_changed
 
-    def ease(self, view: View, people: Sequence[Person], *, followed: bool) -> Ease | None:
-        """Once per frame. None is the full rate.
-
-        Args:
-            people: Without figures that have never been more than a part of the room.
-            followed: Nobody needs the whole picture in order to be seen.
-        """
-        self._is_lit = view.night is None
+    def ease(self, view: View, company: Company, *, is_searching: bool) -> Ease | None:
+        """Once per analysed frame. None is the full rate."""
+        if not self._is_on:
+            return None
+        people, self._is_lit = company.people, view.night is None
         self._boxes = {person.id: self._boxes.get(person.id, deque()) for person in people}
         is_level = [self._is_level(person, view.time_s) for person in people]
         is_simple = all(is_level) and sum(person.confirmed for person in people) < CROWD
-        ease = self._when_level(view, people, followed=followed) if is_simple else None
+        ease = self._when_level(view, company) if is_simple else None
         self._is_eased = ease is not None
+        self.followed = company.easy if self.is_calm else ()
+        ease = None if is_searching else ease
+        self.is_dozing = ease is not None and ease.frame_s == DOZING_FRAME_S
+        self._eased_s = view.time_s if ease else self._eased_s
         return ease
 
-    def _when_level(self, view: View, people: Sequence[Person], *, followed: bool) -> Ease | None:
-        still_s = view.time_s - self._stir.moved_s
-        is_searched = min(still_s, view.time_s - self._stir.crept_s) < SEARCHED_S
+    def _when_level(self, view: View, company: Company) -> Ease | None:
+        people, still_s = company.people, view.time_s - self._stir.moved_s
         if view.night:
             # Someone faint needs every frame and every look.
             if still_s < NIGHT_AWAKE_S or (people and view.night.grain > MURKY_GRAIN):
                 return None
-            return FOLLOWED if people else SEARCHED if is_searched else EMPTY_AT_NIGHT
-        if any(person.confirmed for person in people):
-            return FOLLOWED if followed else LEVEL
-        return None if still_s < AWAKE_S else SEARCHED if is_searched else EMPTY
+            if people:
+                return STILL_AT_NIGHT
+        elif any(person.confirmed for person in people):
+            return FOLLOWED if self._has_closeups else LEVEL
+        elif still_s < AWAKE_S:
+            return None
+        unchanged_s = min(still_s, view.time_s - self._stir.crept_s)
+        if unchanged_s < SEARCHED_S:
+            return SEARCHED
+        if people or company.fixtures:
+            return FURNISHED
+        wait_s = min(WAIT_SHARE * unchanged_s, LONGEST_WAIT_S)
+        return Ease(DOZING_FRAME_S, wait_s, wait_s)
 
     def _is_level(self, person: Person, time_s: float) -> bool:
         """They are not new, not just lost, and not getting lower."""

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence, Set
 import numpy as np
 
 from lowlux.core.arrays import Floats
-from lowlux.core.frame import Frame
 from lowlux.core.geometry import area, gap, iou, sides
 from lowlux.core.poses import Poses
 from lowlux.core.track import Silhouette
@@ -14,7 +13,7 @@ from lowlux.pose.look import Look
 from lowlux.track import closeups
 from lowlux.track.association import associate
 from lowlux.track.credence import stands, weighed
-from lowlux.track.economy import Ease, Economy
+from lowlux.track.economy import Company, Economy
 from lowlux.track.highlights import emphasis, focus
 from lowlux.track.motion import Motion
 from lowlux.track.newcomers import Newcomers
@@ -30,7 +29,7 @@ FAIR_SCORE, SURE_SCORE = 0.5, 0.65
 MATCHING_IOU = 0.4
 FOLLOW_S = 3.0  # how long movement may lead the search away from where someone was last seen
 TRAIL_S = 0.45
-SETTLED_S, IN_STEP_S = 0.15, 2.0
+SETTLED_S = 0.15
 DISSOLVED_S = 0.35
 SEARCH_S = (0.5, 3.2)  # after the background is learned anew: one sweep, once merging has settled
 
@@ -41,9 +40,7 @@ class Finder:
         self._motion = Motion()
         self._silhouettes = Silhouettes(self._motion)
         self._newcomers = Newcomers()
-        self._economy = Economy(self._motion) if economy else None
-        self._eased_s = 0.0
-        self._easy: list[Person] = []
+        self.economy = Economy(self._motion, is_on=economy, has_closeups=second_look)
         self._previous_s = -np.inf
         self._missed_whole: set[int] = set()
 
@@ -63,8 +60,7 @@ class Finder:
         frame, time_s, motion = view.frame, view.time_s, self._motion
         motion.update(view)
         self._silhouettes.compare(view)
-        if self._economy:
-            self._economy.notice(frame)
+        self.economy.notice(frame)
 
         def adding(known: Poses, seen: Seen) -> Poses:
             if not seen:
@@ -86,7 +82,8 @@ class Finder:
         is_seen_whole = any(look.covers(frame.size) and not look.turns for look in survey)
         found = adding(Poses.empty(), survey)
         if not is_seen_whole:
-            found = adding(found, closer(closeups.following(self._easy, motion, time_s)))
+            looks = closeups.following(self.economy.followed, motion, time_s)
+            found = adding(found, closer(looks))
         scores = _best_scores(people, found, time_s)
         # A weak reading of someone upright will do. Of someone low, it is often a wrong one.
         enough = {p: SURE_SCORE if p.id in suspects else FAIR_SCORE for p in people}
@@ -104,17 +101,19 @@ class Finder:
         shapes = self._outline(view, doubtful, scores, down) if self._silhouette else {}
         self._follow_movement([p for p in doubtful if p.id not in shapes], sure, time_s)
         followed = [p.sought_box for p in people if time_s - p.last_seen_s < closeups.EAGER_S]
-        is_asleep = self._economy is not None and self._economy.is_asleep
-        looks = (
-            [] if is_asleep else self._newcomers.looks(frame, motion, np.vstack([sure, *followed]))
-        )
-        looks += closeups.as_last_seen({p: scores[p] for p in doubtful}, motion, time_s)
+        explained = np.vstack([sure, *followed])
+        calm = self.economy.is_calm
+        looks = []
+        if not self.economy.is_asleep:
+            looks = self._newcomers.looks(frame, motion, explained, calm=calm and bool(people))
+        glimpsed = {p for p in doubtful if calm and (scores[p] or p.id in shapes)}
+        urgent = [p for p in doubtful if p not in glimpsed or not closeups.can_wait(p, time_s)]
+        looks += closeups.as_last_seen({p: scores[p] for p in urgent}, motion, time_s)
         found = adding(found, closer(looks))
-        if due := [
-            p for p in doubtful if p.id in suspects and closeups.may_turn(p, motion, time_s)
-        ]:
+        low = (person for person in doubtful if person.id in suspects)
+        if due := [person for person in low if closeups.may_turn(person, motion, time_s, calm)]:
             scores = _best_scores(people, found, time_s)
-            looks = closeups.turned([p for p in due if scores[p] < SURE_SCORE], time_s)
+            looks = closeups.turned([p for p in due if scores[p] < SURE_SCORE], time_s, calm)
             found = adding(found, closer(looks))
         self._previous_s = time_s
         return _borne_out(found, people, shapes, time_s), shapes
@@ -141,29 +140,17 @@ class Finder:
         }
         is_empty = not any(person.confirmed for person in people)
         age_s = view.time_s - self._silhouettes.background.learned_s
-        ease = self._ease(view, people, moving)
-        if is_empty and age_s < SEARCH_S[1]:
-            ease = None
-        self._eased_s = view.time_s if ease else self._eased_s
+        stirred = list(filter(self._silhouettes.fixtures.has_stirred, people))
+        easy = [p for p in stirred if _is_sure(p, view.time_s)]
+        fixtures = [person for person in people if person not in stirred]
+        company = Company(stirred, fixtures, easy)
+        ease = self.economy.ease(view, company, is_searching=is_empty and age_s < SEARCH_S[1])
         return Advice(
             settled=not is_empty and not moving,
             search=is_empty and self._second_look and SEARCH_S[0] < age_s < SEARCH_S[1],
             ease=ease,
-            in_step=bool(self._economy) and view.time_s - self._eased_s < IN_STEP_S,
+            in_step=self.economy.is_in_step(view.time_s),
         )
-
-    def sees_haste(self, frame: Frame) -> bool:
-        return self._economy is not None and self._economy.sees_haste(frame)
-
-    def _ease(self, view: View, people: Sequence[Person], moving: Set[Person]) -> Ease | None:
-        if self._economy is None:
-            return None
-        stirred = list(filter(self._silhouettes.fixtures.has_stirred, people))
-        easy = [p for p in stirred if self._second_look and _is_sure(p, view.time_s)]
-        followed = self._second_look and moving & {*stirred} <= {*easy}
-        ease = self._economy.ease(view, stirred, followed=followed)
-        self._easy = easy if ease and not view.night else []
-        return ease
 
     def _unmoved(self, people: Sequence[Person], time_s: float) -> Poses:
         """Those whose latest good look still holds."""

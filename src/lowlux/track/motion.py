@@ -10,6 +10,7 @@ import numpy as np
 
 from lowlux.core.arrays import Flags, Floats, Pixels
 from lowlux.core.geometry import sides
+from lowlux.core.ranks import median
 from lowlux.light.view import View
 
 # In thumbnail pixels and grey levels.
@@ -85,5 +86,6 @@ class Motion:
 
     def _differences(self, before: Pixels, after: Pixels) -> Flags:
         change = cv2.absdiff(before, after)
-        changed = change > max(self._least, NOISE_MARGIN * float(np.median(change[::4, ::4])))
-        return changed if changed.mean() < LIGHT_SWITCH_SHARE else np.zeros_like(changed)
+        changed: Flags = change > max(self._least, NOISE_MARGIN * median(change[::4, ::4]))
+        is_switched = np.count_nonzero(changed) >= LIGHT_SWITCH_SHARE * changed.size
+        return np.zeros_like(changed) if is_switched else changed

@@ -12,7 +12,7 @@ from lowlux.pose.look import Look
 from lowlux.track.closeups import closeup
 from lowlux.track.motion import Motion
 
-EVERY_S = 0.25
+EVERY_S, CALM_EVERY_S = 0.25, 0.55
 RETRY_S = 1.0  # per place, so that a fan or a screen costs little
 MEMORY = 32  # places
 MIN_SIDE = 0.12  # of the picture's longer side
@@ -23,9 +23,13 @@ class Newcomers:
         self._tried: deque[tuple[float, Floats, float]] = deque(maxlen=MEMORY)
         self._sideways = itertools.cycle((0, 1, 3))
 
-    def looks(self, frame: Frame, motion: Motion, explained: Floats) -> list[Look]:
-        """At most one look, at the movement that has waited longest outside these boxes."""
-        if self._tried and frame.time_s - self._tried[-1][0] < EVERY_S:
+    def looks(self, frame: Frame, motion: Motion, explained: Floats, *, calm: bool) -> list[Look]:
+        """At most one look, at the movement that has waited longest outside these boxes.
+
+        Beside `calm` people most such movement is their shadow.
+        """
+        every_s = CALM_EVERY_S if calm else EVERY_S
+        if self._tried and frame.time_s - self._tried[-1][0] < every_s:
             return []
         patches = motion.boxes(frame.time_s - EVERY_S, explained)
         if not len(patches):

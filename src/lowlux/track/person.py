@@ -38,8 +38,9 @@ class Person:
         self.confirmed = self.was_tall = False
         self.sought_box = box  # where to search for them, which may have left `box` behind
         self.looked_s = -np.inf  # the latest close-up, or sighting that made one needless
+        self.closeup_s = -np.inf  # the latest close-up itself
         self.turned_s = -np.inf  # the latest look at them the other ways up
-        self.closeups = 0
+        self.closeups = self.rounds = 0
         self._evidence_s = 0.0
         self._trotted = 0.0  # torsos to the right
         self._sizes: deque[tuple[float, float]] = deque()

@@ -89,18 +89,16 @@ def measure_shape(
     shape: Flags, torso: float, block: int, *, low: bool = False
 ) -> Silhouette | None:
     """None if it is too small or large to be them. `block` is picture pixels per mask pixel."""
-    points = (np.argwhere(shape)[:, ::-1] + 0.5) * block
-    if (
-        not max((MIN_LOW_AREA if low else MIN_AREA) * torso**2, 2)
-        < len(points)
-        < MAX_AREA * torso**2
-    ):
+    least = max((MIN_LOW_AREA if low else MIN_AREA) * torso**2, 2)
+    if not least < np.count_nonzero(shape) < MAX_AREA * torso**2:
         return None
-    low, high = np.percentile(points, [TRIM, 100 - TRIM], axis=0)
-    variances, axes = np.linalg.eigh(np.cov(points.T))
+    rows, columns = np.divmod(np.flatnonzero(shape), shape.shape[1])
+    points = (np.stack([columns, rows]) + 0.5) * block
+    near, far = np.percentile(points, [TRIM, 100 - TRIM], axis=1)
+    variances, axes = np.linalg.eigh(np.cov(points))
     across, down = np.abs(axes[:, 1])
     breadth, length = np.sqrt(12 * variances.clip(0)).tolist()  # as of a rectangle
     if length > MAX_LENGTH * torso * block:
         return None
-    box = np.concatenate([low - block, high + block]).clip(0, np.tile(shape.shape[::-1], 2) * block)
+    box = np.concatenate([near - block, far + block]).clip(0, np.tile(shape.shape[::-1], 2) * block)
     return Silhouette(box, length, breadth, math.degrees(math.atan2(across, down)))

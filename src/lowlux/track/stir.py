@@ -5,18 +5,18 @@
 
 from collections import deque
 
-import cv2
 import numpy as np
 
 from lowlux.core.arrays import Flags, Floats
 from lowlux.core.frame import Frame, without_border
+from lowlux.core.ranks import median, medians
 
-CELL = 8  # thumbnail pixels across, over which noise averages out
 LEAST_SHARE = 0.025  # of the cell's brightness
 # An encoder's blocks flicker by a grey level. In the deepest dark, a body hardly differs by more.
 FLICKER_SHARE, FLICKER_LEVELS = 0.08, (0.3, 1.0)
 USUAL_MARGIN, MEMORY_S = 6.0, 30.0
 DEAF_SHARE = 0.15  # of the brightness: under so much noise, someone could pass unseen
+SWITCHED = 1.5  # a factor of brightness that is no flicker, and may bring someone to light
 MANY_CELLS = 8
 CREEP_S = 3.0
 
@@ -29,21 +29,24 @@ class _Change:
 
     def find(self, before: Floats, after: Floats, weight: float, *, learns: bool) -> Flags:
         # Lamps flicker over the whole picture, or in bands along its rows.
-        gain = np.median((after + 1) / (before + 1), axis=1, keepdims=True)
+        gain = medians((after + 1) / (before + 1))[:, None]
         change, level = np.abs(after + 1 - gain * (before + 1)), float(before.mean())
-        flicker = np.clip(FLICKER_SHARE * level, *FLICKER_LEVELS)
-        anywhere = USUAL_MARGIN * float(np.median(change))
+        flicker = min(max(FLICKER_SHARE * level, FLICKER_LEVELS[0]), FLICKER_LEVELS[1])
+        anywhere = USUAL_MARGIN * median(change)
         least = np.maximum(
             np.maximum(USUAL_MARGIN * self._usual, anywhere), flicker + LEAST_SHARE * before
         )
         # One large change, such as a light switch, must not deafen it.
         self._usual += (np.minimum(change, 2 * least) * learns - self._usual) * weight
-        return np.asarray((change > least) | (anywhere > flicker + DEAF_SHARE * level))
+        is_switched = not 1 / SWITCHED < median(gain) < SWITCHED
+        is_deaf = anywhere > flicker + DEAF_SHARE * level
+        return np.asarray((change > least) | (is_switched or is_deaf))
 
 
 class Stir:
     """
     Attributes:
+        time_s: Of the latest frame.
         moved_s: When much last changed at once, or anything twice in a row. A clock ticks once.
         crept_s: When the picture's middle last differed from a few seconds before.
         has_changed: The latest frame differs from the one before, or from those.
@@ -53,15 +56,14 @@ class Stir:
     _slow: _Change
 
     def __init__(self) -> None:
-        self.moved_s = self.crept_s = 0.0
+        self.time_s, self.moved_s, self.crept_s = -np.inf, 0.0, 0.0
         self.has_changed = self._differed = True
         self._earlier: deque[tuple[float, Floats]] = deque()
 
     def update(self, frame: Frame, *, is_empty: bool) -> None:
         """While the room `is_empty`, what keeps changing in one place stops counting."""
-        size = [max(length // CELL, 1) for length in frame.thumbnail.shape[::-1]]
-        small = cv2.resize(frame.thumbnail.astype(np.float32), size, interpolation=cv2.INTER_AREA)
-        time_s, cells, earlier = frame.time_s, np.asarray(small, np.float32), self._earlier
+        time_s, cells, earlier = frame.time_s, frame.cells(), self._earlier
+        self.time_s = time_s
         if not earlier or earlier[-1][1].shape != cells.shape:
             self._quick, self._slow = _Change(cells), _Change(without_border(cells))
             self._earlier, self.moved_s = deque([(time_s, cells)]), time_s

@@ -3,7 +3,7 @@
 import logging
 import shutil
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -12,6 +12,7 @@ import torch
 
 from lowlux.core.arrays import Pixels
 from lowlux.core.errors import ConfigError, InputError
+from lowlux.core.progress import Progress
 from lowlux.models.folder import obtain
 from lowlux.models.sources import RESNET_REPOSITORY, RESNET_WEIGHTS
 from lowlux.models.trained import check_unused, write_folder
@@ -66,7 +67,7 @@ def train_light(
     seed: int,
     scale: float,
     credit: str,
-    progress: Callable[[float, float | None], None],
+    progress: Progress,
 ) -> None:
     check_unused(out)
     photos, schedule = _read_photos(folder), Schedule().scaled(scale)

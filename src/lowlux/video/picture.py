@@ -1,5 +1,6 @@
 """Turns decoded frames into upright RGB pictures with square pixels."""
 
+from dataclasses import dataclass
 from fractions import Fraction
 
 import cv2
@@ -8,7 +9,8 @@ from av import VideoFrame
 from av.sidedata.sidedata import Type as SideData
 from av.video.reformatter import VideoReformatter
 
-from lowlux.core.arrays import Pixels
+from lowlux.core.arrays import Floats, Pixels
+from lowlux.core.frame import cell_grid
 
 MAX_PIXELS = 50_000_000  # 8K is 35 million
 TOO_LARGE = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels a picture"
@@ -46,7 +48,7 @@ class Uprighter:
         self._transposed = abs(x_from_y) > abs(x_from_x)
         self._mirrored = (x_from_y if self._transposed else x_from_x) < 0
         self._inverted = (y_from_x if self._transposed else y_from_y) < 0
-        self._reformatter = VideoReformatter()
+        self._reformatter, self._averager = VideoReformatter(), VideoReformatter()
         full = round(true_width), first.height
         self.full_size = (full[1], full[0]) if self._transposed else full
 
@@ -60,3 +62,21 @@ class Uprighter:
         if self._inverted:
             pixels = cv2.flip(pixels, 0)
         return np.ascontiguousarray(pixels, np.uint8)
+
+    def cells(self, frame: VideoFrame) -> Floats:
+        """Straight from the decoder's planes. In 16 bits, since a dark picture has few levels."""
+        grid = cell_grid((self._width, self._height))
+        grey = self._averager.reformat(frame, *grid, "gray16le", interpolation="AREA", threads=1)
+        return grey.to_ndarray().astype(np.float32) / 257
+
+
+@dataclass(frozen=True)
+class Unconverted:
+    frame: VideoFrame
+    upright: Uprighter
+
+    def pixels(self) -> Pixels:
+        return self.upright(self.frame)
+
+    def cells(self) -> Floats:
+        return self.upright.cells(self.frame)

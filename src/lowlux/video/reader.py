@@ -1,9 +1,9 @@
 """Reads a video file as timestamped frames."""
 
+import itertools
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,11 +17,11 @@ from lowlux.config.schema import Camera
 from lowlux.core.errors import InputError
 from lowlux.core.files import check_file, describe
 from lowlux.core.frame import Deferred, Frame
-from lowlux.video.picture import LIMITS, MAX_PIXELS, TOO_LARGE, Uprighter
+from lowlux.video.picture import LIMITS, MAX_PIXELS, TOO_LARGE, Unconverted, Uprighter
 from lowlux.video.timing import Sampler, Timeline
 
 DEFAULT_FPS = 25
-DECODED_AHEAD = 3
+BATCH, BATCHES_AHEAD = 4, 2  # handing over single frames costs a tenth of decoding them
 MISSING_TAIL_S = 0.5  # how much shorter than its header a whole file may be
 # FFmpeg also plays text as video, and follows playlists to other files.
 NOT_FOOTAGE = {"tty", "bin", "xbin", "adf", "idf", "concat", "image2"}
@@ -113,19 +113,24 @@ class VideoFile:
     def __iter__(self) -> Iterator[Frame]:
         sampler = Sampler()
         frames = (
-            Deferred(time_s, partial(upright, frame))
+            Deferred(time_s, Unconverted(frame, upright))
             for time_s, frame, upright in self._timed()
             if sampler.wants(time_s)
         )
-        decode = partial(next, frames, None)
-        ahead = deque(self._decoder.submit(decode) for _ in range(DECODED_AHEAD))
-        while (frame := ahead.popleft().result()) is not None:
+
+        def decode() -> list[Deferred]:
+            return list(itertools.islice(frames, BATCH))
+
+        ahead = deque(self._decoder.submit(decode) for _ in range(BATCHES_AHEAD))
+        while batch := ahead.popleft().result():
             ahead.append(self._decoder.submit(decode))
-            yield frame
+            yield from batch
+        self._check()
 
     def all_times_s(self) -> Iterator[float]:
         """In place of iterating: the time of every frame, analysed or not."""
-        return (time_s for time_s, *_ in self._timed())
+        yield from (time_s for time_s, *_ in self._timed())
+        self._check()
 
     def _timed(self) -> Iterator[tuple[float, av.VideoFrame, Uprighter]]:
         upright = None
@@ -140,6 +145,8 @@ class VideoFile:
                 upright = Uprighter(frame, pixel_aspect, self._rotate, self._aspect)
                 self.full_size = upright.full_size
             yield time_s, frame, upright
+
+    def _check(self) -> None:
         if complaint := self._complaint():
             raise InputError(f"{self._path}: {complaint}")
 

@@ -7,9 +7,8 @@ import errno
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +17,10 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from lowlux.config.schema import Camera
-from lowlux.core.arrays import Pixels
 from lowlux.core.errors import InputError
+from lowlux.core.frame import Deferred, Frame
 from lowlux.video.address import Address, Device, Network
-from lowlux.video.picture import MAX_PIXELS, Uprighter
+from lowlux.video.picture import MAX_PIXELS, Unconverted, Uprighter
 from lowlux.video.reader import DEFAULT_FPS, VideoFile
 from lowlux.video.timing import Timeline
 
@@ -58,12 +57,12 @@ class Arrival:
     Attributes:
         stamp_s: By the camera's clock, rising within one connection. None if it has none.
         at: When it came, by the monotonic clock.
-        pixels: Converts it, which most frames are spared.
+        frame: Its time means nothing yet.
     """
 
     stamp_s: float | None
     at: float
-    pixels: Callable[[], Pixels]
+    frame: Frame
 
 
 def arrivals(address: Address, camera: Camera, stop: threading.Event) -> Iterator[Arrival]:
@@ -80,7 +79,7 @@ def _played(path: Path, camera: Camera, stop: threading.Event) -> Iterator[Arriv
             for frame in file:
                 if stop.wait(began + frame.time_s - time.monotonic()):
                     return
-                yield Arrival(frame.time_s, time.monotonic(), frame.pixels.view)
+                yield Arrival(frame.time_s, time.monotonic(), frame)
     except InputError as error:
         raise StreamError(str(error)) from None
     raise EndOfFileError("the file has ended")
@@ -109,10 +108,10 @@ def _received(
                 shown_at, shape = time.monotonic(), (frame.width, frame.height)
                 stamped = not camera.fps and stream.container.format.name not in UNSTAMPED_FORMATS
                 stamp_s = timeline.place(None if frame.pts is None else frame.time)
-                pixels: Callable[[], Pixels] = partial(upright, frame)
+                picture: Frame = Deferred(0, Unconverted(frame, upright))
                 if isinstance(address, Device):  # its frames lie in memory that goes with it
-                    pixels = pixels().copy().view
-                yield Arrival(stamp_s if stamped else None, at, pixels)
+                    picture = Frame(0, picture.pixels.copy())
+                yield Arrival(stamp_s if stamped else None, at, picture)
     finally:
         receiver.done.set()
 

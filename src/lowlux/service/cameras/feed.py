@@ -6,7 +6,7 @@ import time
 from collections import deque
 
 from lowlux.config.schema import Camera
-from lowlux.core.frame import Deferred, Frame
+from lowlux.core.frame import Frame
 from lowlux.health.fault import NO_FRAMES
 from lowlux.service.cameras.clock import CameraClock
 from lowlux.video.address import Address
@@ -78,9 +78,8 @@ class Feed:
                 log.info("%s: connected", self._name)
             self.trouble, self._retry_s = NO_FRAMES, FIRST_RETRY_S
             if sampler.wants(time_s := self.clock.place(arrival.stamp_s, arrival.at)):
-                frame = Deferred(time_s, arrival.pixels)
                 with self._arrived:
-                    self._frames.append((frame, arrival.at))
+                    self._frames.append((arrival.frame.at(time_s), arrival.at))
                     if len(self._frames) > MOST_FRAMES:
                         self._drop()
                     self._arrived.notify()

@@ -13,25 +13,29 @@ class Turns:
 
     def __init__(self, slots: int) -> None:
         self._free = slots
-        self._waiting: list[float] = []
-        self._changed = threading.Condition()
+        # Each waits for its own signal. Waking all of them for each turn would take the cores.
+        self._waiting: dict[threading.Event, float] = {}
+        self._lock = threading.Lock()
 
     def take(self, last_turn_at: float, *, has_person: bool, wait_s: float) -> bool:
-        due_at = last_turn_at + (0 if has_person else EMPTY_WAITS_S)
-        with self._changed:
-            self._waiting.append(due_at)
-            got = self._changed.wait_for(
-                lambda: self._free > 0 and due_at <= min(self._waiting), wait_s
-            )
-            self._waiting.remove(due_at)
-            self._free -= got
-            self._changed.notify_all()
-            return got
+        served = threading.Event()
+        with self._lock:
+            if self._free:
+                self._free -= 1
+                return True
+            self._waiting[served] = last_turn_at + (0 if has_person else EMPTY_WAITS_S)
+        served.wait(wait_s)
+        with self._lock:
+            return self._waiting.pop(served, None) is None
 
     def give_back(self) -> None:
-        with self._changed:
-            self._free += 1
-            self._changed.notify_all()
+        with self._lock:
+            if not self._waiting:
+                self._free += 1
+                return
+            served = min(self._waiting, key=self._waiting.__getitem__)
+            del self._waiting[served]
+            served.set()
 
 
 class Pace:
@@ -39,16 +43,23 @@ class Pace:
 
     def __init__(self) -> None:
         self._turns: deque[tuple[float, int]] = deque(maxlen=200)
+        self._spared: deque[float] = deque(maxlen=200)
 
     def note(self, at: float, dropped: int) -> None:
         """`dropped` is the count since the start."""
         self._turns.append((at, dropped))
+
+    def spare(self, at: float) -> None:
+        """A frame needed no turn. In an empty room, that is as good as having had one."""
+        self._spared.append(at)
 
     def fps(self, at: float) -> float:
         return len(self._recent(at)) / OVER_S
 
     def is_starved(self, at: float, dropped: int, *, has_person: bool) -> bool:
         recent = self._recent(at)
+        if not has_person:
+            recent += [then for then in self._spared if then > at - OVER_S]
         earlier = next((n for then, n in reversed(list(self._turns)) if then <= at - OVER_S), 0)
         least_fps = LEAST_FPS_WITH_PERSON if has_person else LEAST_FPS
         return len(recent) < least_fps * OVER_S and dropped - earlier > len(recent)

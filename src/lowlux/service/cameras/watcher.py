@@ -95,8 +95,11 @@ class Watcher:
                 self._tick(starved=False)
             elif self._is_needless():
                 return
+            elif self._driver.pipeline.is_dozing:
+                # It costs little, and the motion gate would not run while it waited for a turn.
+                self._analyse(*self.feed.take(), done=lambda: None)
             elif self._turns.take(self._turn_at, has_person=self._has_person, wait_s=TICK_S):
-                self._analyse(*self.feed.take())
+                self._analyse(*self.feed.take(), done=self._turns.give_back)
             else:
                 self._tick(starved=True)
         except Exception:
@@ -131,7 +134,7 @@ class Watcher:
         if not self._is_wanted:
             self._is_wanted = self._driver.pipeline.wants(self.feed.peek())
             if not self._is_wanted:
-                self.feed.take()
+                self._pace.spare(self.feed.take()[1])
         return not self._is_wanted
 
     @property
@@ -140,7 +143,7 @@ class Watcher:
         scene = self.recorder.scene
         return scene is not None and bool(scene.step.tracks or scene.step.others)
 
-    def _analyse(self, frame: Frame, arrived_at: float) -> None:
+    def _analyse(self, frame: Frame, arrived_at: float, done: Callable[[], None]) -> None:
         self._is_wanted = False
         try:
             if self._size not in (None, frame.size):
@@ -155,7 +158,7 @@ class Watcher:
             begun = self._driver.begin(frame)
             step = self._driver.judge(begun, trouble if starved else None)
         finally:
-            self._turns.give_back()
+            done()
         self.recorder.add(Scene(begun.canvas, step, self.zones, self.camera.privacy))
         self._is_failing, self._fault = False, step.fault
         self._report(step, frame.size, arrived_at)

@@ -4,8 +4,7 @@ import logging
 import shutil
 import zlib
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,9 +13,10 @@ import numpy as np
 from lowlux.action.recogniser import PART
 from lowlux.analysis import Analyzer
 from lowlux.core.actions import FALL, NONE
+from lowlux.core.progress import Progress, ProgressBar
 from lowlux.evaluate.action_labels import LabelledClip, read_labelled, refuse, with_use
 from lowlux.evaluate.curves import write_curves
-from lowlux.evaluate.pose_cache import Progress, cached_trails
+from lowlux.evaluate.pose_cache import cached_trails
 from lowlux.models.trained import Repertoire, check_unused, write_folder
 from lowlux.train.actions.examples import TakeExamples
 from lowlux.train.actions.fall_check import check_falls
@@ -28,7 +28,6 @@ from lowlux.train.motion.simulation import simulated_takes
 
 log = logging.getLogger(__name__)
 
-ProgressBar = Callable[[str], AbstractContextManager[Progress]]
 LEAST_CLIPS, MAX_ACTIONS = 2, 500
 LONG_S = 10
 REHEARSED_TAKES = 200

@@ -14,10 +14,11 @@ from lowlux.action.recogniser import PART
 from lowlux.analysis import Analyzer
 from lowlux.core.actions import ACTIONS, FALL
 from lowlux.core.errors import ConfigError
+from lowlux.core.progress import Progress, ProgressBar
 from lowlux.evaluate.action_labels import read_labelled, with_use
 from lowlux.evaluate.curves import write_curves
 from lowlux.evaluate.falls import read_clips
-from lowlux.evaluate.pose_cache import Progress, cached_trails
+from lowlux.evaluate.pose_cache import cached_trails
 from lowlux.models.trained import Repertoire, check_unused, write_folder
 from lowlux.train.actions.encoding import Design
 from lowlux.train.actions.examples import Batch, Stretch, TakeExamples
@@ -26,7 +27,6 @@ from lowlux.train.actions.footage import action_stretches, fall_stretches
 from lowlux.train.actions.graph import read_network, recogniser_graph
 from lowlux.train.actions.mixture import SIMULATED_SHARES, Mixture
 from lowlux.train.actions.network import ActionNetwork
-from lowlux.train.actions.own import ProgressBar
 from lowlux.train.actions.viewings import AtNight, training_viewings
 from lowlux.train.motion.mocap import is_held_out, read_takes, with_more_strides, with_rests
 from lowlux.train.motion.simulation import simulated_takes
