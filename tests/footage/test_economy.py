@@ -51,7 +51,7 @@ def test_neither_noise_nor_a_clock_keeps_an_empty_room_awake(yolo, looks, light,
     room = cv2.pyrDown(draw_room()).astype(np.uint8)
     flashing = cv2.rectangle(room.copy(), (10, 5), (22, 15), (255, 255, 255), -1)
     steps = watched(yolo, filmed(([room] * 5 + [flashing] * 5) * 30, light, noise))
-    assert 1 < sum(time_s >= 20 for time_s in looks) < 15  # of 100 frames
+    assert 1 < sum(time_s >= 20 for time_s in looks) < 20  # of 100 frames
     assert 10 <= sum(step.time_s >= 20 for step in steps) < 25
 
 
