@@ -75,10 +75,10 @@ def test_left_out_frames_never_make_too_long_a_gap(fps):
 
 @pytest.mark.parametrize(("count", "eased"), [(2, True), (3, False)])
 def test_a_crowd_gets_the_full_rate(count, eased):
-    economy, tracker = Economy(Motion(), is_on=True, has_closeups=True), Tracker()
+    economy, tracker = Economy(Motion(), is_on=True), Tracker()
     people = Poses.joined([actor((0, "stand", 200 * n + 100))(0) for n in range(count)])
     for number in range(20):
         tracker.update(number / 10, people)
         view = View(Frame(number / 10, ROOM.astype(np.uint8)))
-        ease = economy.ease(view, Company(tracker.people, [], []), is_searching=False)
+        ease = economy.ease(view, Company(tracker.people, [], [], set(), set()), is_searching=False)
     assert (ease is not None) == eased

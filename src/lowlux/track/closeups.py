@@ -25,10 +25,9 @@ STILL_SHARE = 0.05  # of a box: less change than this, and another look would sh
 EAGER_S = 1.0  # how long someone new or lost is sought in every frame
 HOPE_S = 4.0
 FRAMINGS = (0.95, 1.0, 1.25)  # what one framing of a still body misses, the next often finds
-WEAKLY_SEEN_S, CALMLY_SEEN_S, RECHECK_S = 0.15, 0.35, 0.45
+WEAKLY_SEEN_S, RESTING_S, RECHECK_S = 0.15, 0.35, 0.45
 TURN_MOVING_S, TURN_STILL_S = 0.35, 1.0
-CALM_PATIENCE = 2  # times as long between those rounds
-UPSIDE_DOWN = 2
+RESTING_PATIENCE = 2  # times as long between those rounds
 
 
 def closeup(middle: Floats, side: float, turns: int, expected: Floats | None = None) -> Look:
@@ -58,8 +57,8 @@ def needs_no_look(person: Person, motion: Motion, time_s: float) -> bool:
 
 
 def can_wait(person: Person, time_s: float) -> bool:
-    """For someone calm, who is at least faintly seen without a close-up."""
-    return person.confirmed and time_s - person.closeup_s < CALMLY_SEEN_S
+    """For someone at rest, who is at least faintly seen without a close-up."""
+    return person.confirmed and time_s - person.closeup_s < RESTING_S
 
 
 def as_last_seen(doubtful: Mapping[Person, float], motion: Motion, time_s: float) -> list[Look]:
@@ -87,23 +86,18 @@ def following(people: Sequence[Person], motion: Motion, time_s: float) -> list[L
     return [_look_at(person, time_s, more_turns=0).at(SMALL_CLOSEUP_SIDE) for person in moved]
 
 
-def may_turn(person: Person, motion: Motion, time_s: float, calm: bool) -> bool:
+def may_turn(person: Person, motion: Motion, time_s: float, *, at_rest: bool) -> bool:
     wait_s = TURN_STILL_S if is_still(person, motion, person.turned_s) else TURN_MOVING_S
-    wait_s *= CALM_PATIENCE if calm else 1
+    wait_s *= RESTING_PATIENCE if at_rest else 1
     return person.looked_s == time_s and time_s - person.turned_s >= wait_s
 
 
-def turned(doubtful: Sequence[Person], time_s: float, calm: bool) -> list[Look]:
+def turned(doubtful: Sequence[Person], time_s: float) -> list[Look]:
     """The second round: the other three ways up."""
     chosen = sorted(doubtful, key=lambda person: person.turned_s)[: MAX_CLOSEUPS // 3]
-    looks: list[Look] = []
     for person in chosen:
-        person.turned_s, person.rounds = time_s, person.rounds + 1
-        ways = [_look_at(person, time_s, more) for more in (1, 2, 3)]
-        # Upside down is the best reading of one body in a hundred.
-        skipped = UPSIDE_DOWN if calm and person.rounds % 3 else None
-        looks += [look for look in ways if look.turns != skipped]
-    return looks
+        person.turned_s = time_s
+    return [_look_at(person, time_s, more) for person in chosen for more in (1, 2, 3)]
 
 
 def _look_at(person: Person, time_s: float, more_turns: int) -> Look:

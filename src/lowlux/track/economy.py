@@ -1,7 +1,7 @@
 """How much of the work can be spared just now: most of it in an empty room, and none in a fall."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from lowlux.core.arrays import Floats
@@ -20,6 +20,7 @@ SEARCHED_S = 13.0  # one whole sweep
 CROWD = 3  # people: they hide each other, and only every look keeps them apart
 SOUGHT_S = 3.0  # after someone was lost
 IN_STEP_S = 2.0
+WEIGHED_S = 2.0  # after someone is down, until which the recogniser needs every skeleton
 # Another look at an unchanged room seldom shows more, so the wait grows with the stillness.
 WAIT_SHARE, LONGEST_WAIT_S = 0.2, 30.0
 DOZING_FRAME_S = 0.95  # the alarms take a longer gap for a break
@@ -36,7 +37,7 @@ class Ease:
 
 
 # Over 0.26 s between frames, the recogniser would take a person for unseen.
-LEVEL = Ease(0.25, 0, 0.95)  # without close-ups, only the whole picture shows them
+LEVEL = Ease(0.25, 0, 0.95)
 FOLLOWED = Ease(0.25, 1.9, 3.9)
 STILL_AT_NIGHT = Ease(0.25, 0.95, 1.9)
 SEARCHED = Ease(0.25, 0.95, 0.95)  # whoever moved may lie there, in a way that one view shows
@@ -50,11 +51,15 @@ class Company:
     Attributes:
         people: Without the `fixtures`, which have never been more than a part of the room.
         easy: Those of the people whom a small close-up will find again.
+        moving: All who need a look, and whom the whole picture shows.
+        down: The ids of those on the floor or in a rest zone.
     """
 
     people: Sequence[Person]
     fixtures: Sequence[Person]
     easy: Sequence[Person]
+    moving: Set[Person]
+    down: Set[int]
 
 
 class Economy:
@@ -65,10 +70,11 @@ class Economy:
         is_dozing: Nobody is there, and between analysed frames the motion gate alone keeps watch.
     """
 
-    def __init__(self, motion: Motion, *, is_on: bool, has_closeups: bool) -> None:
-        self._motion, self._is_on, self._has_closeups = motion, is_on, has_closeups
+    def __init__(self, motion: Motion, *, is_on: bool) -> None:
+        self._motion, self._is_on = motion, is_on
         self._stir = Stir()
         self._boxes: dict[int, deque[tuple[float, Floats]]] = {}
+        self._down_s: dict[int, float] = {}
         self._is_lit = self._is_eased = self.is_dozing = False
         self._eased_s = 0.0
         self.followed: Sequence[Person] = ()
@@ -80,8 +86,12 @@ class Economy:
 
     @property
     def is_calm(self) -> bool:
-        """There is light and nobody is dropping, so a close-up that can wait does."""
+        """There is light, and nobody seems to be dropping."""
         return self._is_eased and self._is_lit
+
+    def is_at_rest(self, person: Person, time_s: float) -> bool:
+        """Their close-ups can wait. Those of anyone still up cannot: a silhouette hides a slide."""
+        return self.is_calm and time_s - self._down_s.get(person.id, time_s) >= WEIGHED_S
 
     def is_in_step(self, time_s: float) -> bool:
         """Work has lately been spared, and may be again."""
@@ -108,6 +118,7 @@ class Economy:
             return None
         people, self._is_lit = company.people, view.night is None
         self._boxes = {person.id: self._boxes.get(person.id, deque()) for person in people}
+        self._down_s = {id: self._down_s.get(id, view.time_s) for id in company.down}
         is_level = [self._is_level(person, view.time_s) for person in people]
         is_simple = all(is_level) and sum(person.confirmed for person in people) < CROWD
         ease = self._when_level(view, company) if is_simple else None
@@ -127,7 +138,7 @@ class Economy:
             if people:
                 return STILL_AT_NIGHT
         elif any(person.confirmed for person in people):
-            return FOLLOWED if self._has_closeups else LEVEL
+            return FOLLOWED if company.moving & {*people} <= {*company.easy} else LEVEL
         elif still_s < AWAKE_S:
             return None
         unchanged_s = min(still_s, view.time_s - self._stir.crept_s)

@@ -40,7 +40,7 @@ class Finder:
         self._motion = Motion()
         self._silhouettes = Silhouettes(self._motion)
         self._newcomers = Newcomers()
-        self.economy = Economy(self._motion, is_on=economy, has_closeups=second_look)
+        self.economy = Economy(self._motion, is_on=economy)
         self._previous_s = -np.inf
         self._missed_whole: set[int] = set()
 
@@ -102,18 +102,19 @@ class Finder:
         self._follow_movement([p for p in doubtful if p.id not in shapes], sure, time_s)
         followed = [p.sought_box for p in people if time_s - p.last_seen_s < closeups.EAGER_S]
         explained = np.vstack([sure, *followed])
-        calm = self.economy.is_calm
         looks = []
         if not self.economy.is_asleep:
-            looks = self._newcomers.looks(frame, motion, explained, calm=calm and bool(people))
-        glimpsed = {p for p in doubtful if calm and (scores[p] or p.id in shapes)}
+            calm = self.economy.is_calm and bool(people)
+            looks = self._newcomers.looks(frame, motion, explained, calm=calm)
+        resting = {p for p in doubtful if self.economy.is_at_rest(p, time_s)}
+        glimpsed = {p for p in resting if scores[p] or p.id in shapes}
         urgent = [p for p in doubtful if p not in glimpsed or not closeups.can_wait(p, time_s)]
         looks += closeups.as_last_seen({p: scores[p] for p in urgent}, motion, time_s)
         found = adding(found, closer(looks))
         low = (person for person in doubtful if person.id in suspects)
-        if due := [person for person in low if closeups.may_turn(person, motion, time_s, calm)]:
+        if due := [p for p in low if closeups.may_turn(p, motion, time_s, at_rest=p in resting)]:
             scores = _best_scores(people, found, time_s)
-            looks = closeups.turned([p for p in due if scores[p] < SURE_SCORE], time_s, calm)
+            looks = closeups.turned([p for p in due if scores[p] < SURE_SCORE], time_s)
             found = adding(found, closer(looks))
         self._previous_s = time_s
         return _borne_out(found, people, shapes, time_s), shapes
@@ -141,9 +142,9 @@ class Finder:
         is_empty = not any(person.confirmed for person in people)
         age_s = view.time_s - self._silhouettes.background.learned_s
         stirred = list(filter(self._silhouettes.fixtures.has_stirred, people))
-        easy = [p for p in stirred if _is_sure(p, view.time_s)]
+        easy = [p for p in stirred if self._second_look and _is_sure(p, view.time_s)]
         fixtures = [person for person in people if person not in stirred]
-        company = Company(stirred, fixtures, easy)
+        company = Company(stirred, fixtures, easy, moving if self._second_look else {*people}, down)
         ease = self.economy.ease(view, company, is_searching=is_empty and age_s < SEARCH_S[1])
         return Advice(
             settled=not is_empty and not moving,

@@ -40,7 +40,7 @@ class Person:
         self.looked_s = -np.inf  # the latest close-up, or sighting that made one needless
         self.closeup_s = -np.inf  # the latest close-up itself
         self.turned_s = -np.inf  # the latest look at them the other ways up
-        self.closeups = self.rounds = 0
+        self.closeups = 0
         self._evidence_s = 0.0
         self._trotted = 0.0  # torsos to the right
         self._sizes: deque[tuple[float, float]] = deque()
