@@ -69,20 +69,20 @@ def drive(
     If `frames` breaks off, those before the break are finished before the error is passed on.
 
     Args:
-        every_frame: Lit frames that are left out come too, with the step before and no changes.
+        every_frame: Frames left out in the light or while dozing come too, with the step before.
     """
     driver, waiting = Driver(Pipeline(camera, recognise), queue), deque[Begun]()
     silent_after_s = max(camera.timers.camera_blind_s, 2) + 1e-3
-    latest_s, lit_step = 0.0, None
+    latest_s, latest = 0.0, None
 
     def finish(*, everything: bool) -> Iterator[tuple[Canvas | None, Step]]:
-        nonlocal latest_s, lit_step
+        nonlocal latest_s, latest
         while len(waiting) > (0 if everything else driver.pipeline.lead):
             begun = waiting.popleft()
             if begun.canvas.view.time_s > latest_s + silent_after_s:
                 yield None, driver.pipeline.tick(latest_s + silent_after_s)
             latest_s, step = begun.canvas.view.time_s, driver.judge(begun)
-            lit_step = None if begun.canvas.view.night else step
+            latest = begun.canvas.view.night, step
             yield begun.canvas, step
 
     try:
@@ -92,8 +92,9 @@ def drive(
                 yield from finish(everything=False)
                 continue
             latest_s = frame.time_s
-            if every_frame and lit_step:
-                yield Canvas(View(frame), queue.enhancer), replace(lit_step, changes=())
+            if every_frame and latest and (latest[0] is None or driver.pipeline.is_dozing):
+                night, step = latest
+                yield Canvas(View(frame, night), queue.enhancer), replace(step, changes=())
     except InputError:
         yield from finish(everything=True)
         raise

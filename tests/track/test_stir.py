@@ -44,9 +44,19 @@ def test_no_lamp_wakes_it_or_hides_a_small_figure(lamp):
     assert slept_s < 1 and moved_s > 15.4
 
 
-def test_a_light_switch_wakes_it():
-    (slept_s, _), (moved_s, _) = stirred(lambda number: 1 if number < 150 else 0.4, None)
-    assert slept_s < 1 and moved_s == 15
+def test_dawn_is_a_reason_to_look_again():
+    (_, before_s), (_, crept_s) = stirred(lambda number: 0.4 + 0.005 * max(number - 100, 0), None)
+    assert before_s < 1 and crept_s > 13
+
+
+@pytest.mark.parametrize(("top", "left", "clock"), [(110, 2, "crept_s"), (0, 200, "edged_s")])
+def test_a_slow_slump_at_the_picture_s_edge_is_noticed(top, left, clock):
+    stir, rng = Stir(), np.random.default_rng(0)
+    for number in range(70):
+        picture = 0.3 * ROOM + rng.normal(0, 3, (*ROOM.shape[:2], 1))
+        picture[top : top + max(number - 40, 0), left : left + 16] *= 0.5
+        stir.update(Frame(number / 5, picture.clip(0, 255).astype(np.uint8)), is_empty=True)
+    assert getattr(stir, clock) > 10
 
 
 @pytest.mark.parametrize("pixel_format", ["yuv420p", "yuvj420p", "yuv420p10le", "rgb24", "gray"])

@@ -31,7 +31,8 @@ class LightStage:
 
     def hold(self, time_s: float) -> None:
         """Nothing has changed until this time, so what was merged still holds."""
-        self._merger.hold(time_s)
+        if self._tone is not None:  # else what was merged is of an earlier night
+            self._merger.hold(time_s)
 
     def update(self, frame: Frame) -> View:
         if not self._steps or not self._gate.update(frame):
@@ -41,7 +42,7 @@ class LightStage:
         reduced = _shrunk(frame.pixels, block)
         if "merge" in self._steps:
             reduced = self._merger.update(frame.time_s, reduced)
-        tone = _tone_of(without_border(reduced))
+        tone = tone_of(without_border(reduced))
         if self._tone is not None and not self._merger.restarted:
             tone = self._tone.towards(
                 tone, min((frame.time_s - self._time_s) / TONE_SMOOTHING_S, 1)
@@ -59,7 +60,7 @@ def still_view(pixels: Pixels, steps: LightSteps) -> View:
     block = max(max(frame.size) / STILL_SIDE, 1)
     size = [max(round(length / block), 1) for length in frame.size]
     reduced = np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.float32)
-    return View(frame, Night(reduced, block, _tone_of(reduced), gate.grain, steps))
+    return View(frame, Night(reduced, block, tone_of(reduced), gate.grain, steps))
 
 
 def _shrunk(pixels: Pixels, block: int) -> Floats:
@@ -73,7 +74,7 @@ def _shrunk(pixels: Pixels, block: int) -> Floats:
     return np.asarray(reduced, np.float32)
 
 
-def _tone_of(picture: Floats) -> Tone:
+def tone_of(picture: Floats) -> Tone:
     """Dark clothes keep their folds, and a picture that is only grainy is not made darker."""
     tone = Tone.of(picture)
     # A pool of lamplight must not take the gain from the rest of the room.

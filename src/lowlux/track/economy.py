@@ -19,6 +19,7 @@ HASTE = 0.3  # of a box, changed in one frame: most of a fall, and a tenth of th
 SEARCHED_S = 13.0  # one whole sweep
 CROWD = 3  # people: they hide each other, and only every look keeps them apart
 SOUGHT_S = 3.0  # after someone was lost
+VACATED_S = 120.0  # whoever was last here may not have left, but be lying unseen
 IN_STEP_S = 2.0
 WEIGHED_S = 2.0  # after someone is down, until which the recogniser needs every skeleton
 # Another look at an unchanged room seldom shows more, so the wait grows with the stillness.
@@ -41,7 +42,7 @@ LEVEL = Ease(0.25, 0, 0.95)
 FOLLOWED = Ease(0.25, 1.9, 3.9)
 STILL_AT_NIGHT = Ease(0.25, 0.95, 1.9)
 SEARCHED = Ease(0.25, 0.95, 0.95)  # whoever moved may lie there, in a way that one view shows
-FURNISHED = Ease(0.25, 1.9, 2.9)  # only figures that are probably not people
+UNCERTAIN = Ease(0.25, 1.9, 2.9)  # probably nobody is there
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Economy:
         self._boxes: dict[int, deque[tuple[float, Floats]]] = {}
         self._down_s: dict[int, float] = {}
         self._is_lit = self._is_eased = self.is_dozing = False
-        self._eased_s = 0.0
+        self._eased_s, self._occupied_s = 0.0, -VACATED_S
         self.followed: Sequence[Person] = ()
 
     @property
@@ -120,7 +121,9 @@ class Economy:
         self._boxes = {person.id: self._boxes.get(person.id, deque()) for person in people}
         self._down_s = {id: self._down_s.get(id, view.time_s) for id in company.down}
         is_level = [self._is_level(person, view.time_s) for person in people]
-        is_simple = all(is_level) and sum(person.confirmed for person in people) < CROWD
+        if count := sum(person.confirmed for person in people):
+            self._occupied_s = view.time_s
+        is_simple = all(is_level) and count < CROWD
         ease = self._when_level(view, company) if is_simple else None
         self._is_eased = ease is not None
         self.followed = company.easy if self.is_calm else ()
@@ -144,9 +147,10 @@ class Economy:
         unchanged_s = min(still_s, view.time_s - self._stir.crept_s)
         if unchanged_s < SEARCHED_S:
             return SEARCHED
-        if people or company.fixtures:
-            return FURNISHED
-        wait_s = min(WAIT_SHARE * unchanged_s, LONGEST_WAIT_S)
+        if people or company.fixtures or view.time_s - self._occupied_s < VACATED_S:
+            return UNCERTAIN
+        unedged_s = max(view.time_s - self._stir.edged_s, SEARCHED_S)
+        wait_s = min(WAIT_SHARE * min(unchanged_s, unedged_s), LONGEST_WAIT_S)
         return Ease(DOZING_FRAME_S, wait_s, wait_s)
 
     def _is_level(self, person: Person, time_s: float) -> bool:

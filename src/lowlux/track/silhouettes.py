@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from lowlux.core.arrays import Flags, Floats
-from lowlux.core.geometry import centre, intersection, sides
+from lowlux.core.geometry import centre, edges_touched, intersection, sides
 from lowlux.core.skeleton import BONES, SEEN
 from lowlux.core.track import Silhouette
 from lowlux.light.view import View
@@ -107,9 +107,10 @@ class Silhouettes:
     def _is_leaving_sight(self, person: Person, others: Floats) -> bool:
         """Behind someone or out at the side. The leg or shadow that is left looks like a fall."""
         box, (width, height) = person.box, sides(person.box)
-        margin = np.array([box[0], self._vacated.shape[1] * self._block - box[2]]).min()
+        rows, columns = self._vacated.shape
+        at_side = edges_touched(box, (columns * self._block, rows * self._block))[::2].any()
         covered = intersection(box[None], others).sum() > COVERED * width * height
-        return bool(covered or (margin < self._block and height > width))
+        return bool(covered or (at_side and height > width))
 
     def _moved(self, within_s: float) -> Flags:
         return self._motion.changed_s > self._time_s - within_s

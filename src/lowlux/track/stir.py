@@ -8,7 +8,7 @@ from collections import deque
 import numpy as np
 
 from lowlux.core.arrays import Flags, Floats
-from lowlux.core.frame import Frame, without_border
+from lowlux.core.frame import BORDER, Frame
 from lowlux.core.ranks import median, medians
 
 LEAST_SHARE = 0.025  # of the cell's brightness
@@ -18,7 +18,7 @@ USUAL_MARGIN, MEMORY_S = 6.0, 30.0
 DEAF_SHARE = 0.15  # of the brightness: under so much noise, someone could pass unseen
 SWITCHED = 1.5  # a factor of brightness that is no flicker, and may bring someone to light
 MANY_CELLS = 8
-CREEP_S = 3.0
+CREEP_S, LONGEST_STEP_S = 3.0, 1.0
 
 
 class _Change:
@@ -38,9 +38,7 @@ class _Change:
         )
         # One large change, such as a light switch, must not deafen it.
         self._usual += (np.minimum(change, 2 * least) * learns - self._usual) * weight
-        is_switched = not 1 / SWITCHED < median(gain) < SWITCHED
-        is_deaf = anywhere > flicker + DEAF_SHARE * level
-        return np.asarray((change > least) | (is_switched or is_deaf))
+        return np.asarray((change > least) | (anywhere > flicker + DEAF_SHARE * level))
 
 
 class Stir:
@@ -48,7 +46,8 @@ class Stir:
     Attributes:
         time_s: Of the latest frame.
         moved_s: When much last changed at once, or anything twice in a row. A clock ticks once.
-        crept_s: When the picture's middle last differed from a few seconds before.
+        crept_s: When the picture last differed from a few seconds before, or the light had changed.
+        edged_s: As that, but in the top or bottom rows, where it is most often a clock.
         has_changed: The latest frame differs from the one before, or from those.
     """
 
@@ -56,7 +55,8 @@ class Stir:
     _slow: _Change
 
     def __init__(self) -> None:
-        self.time_s, self.moved_s, self.crept_s = -np.inf, 0.0, 0.0
+        self.time_s, self.moved_s, self.crept_s, self.edged_s = -np.inf, 0.0, 0.0, 0.0
+        self._level = 1.0
         self.has_changed = self._differed = True
         self._earlier: deque[tuple[float, Floats]] = deque()
 
@@ -65,18 +65,24 @@ class Stir:
         time_s, cells, earlier = frame.time_s, frame.cells(), self._earlier
         self.time_s = time_s
         if not earlier or earlier[-1][1].shape != cells.shape:
-            self._quick, self._slow = _Change(cells), _Change(without_border(cells))
+            self._quick, self._slow = _Change(cells), _Change(cells)
+            self._level = median(cells) + 1
             self._earlier, self.moved_s = deque([(time_s, cells)]), time_s
             return
         while len(earlier) > 1 and earlier[0][0] < time_s - CREEP_S:
             earlier.popleft()
-        weight = min((time_s - earlier[-1][0]) / MEMORY_S, 1)
+        weight = min(time_s - earlier[-1][0], LONGEST_STEP_S) / MEMORY_S
         count = self._quick.find(earlier[-1][1], cells, weight, learns=is_empty).sum()
         if count >= MANY_CELLS or (count and self._differed):
             self.moved_s = time_s
-        then, now = without_border(earlier[0][1]), without_border(cells)
-        if self._slow.find(then, now, weight, learns=is_empty).any():
+        rows = self._slow.find(earlier[0][1], cells, weight, learns=is_empty).any(axis=1)
+        border, level = int(BORDER * len(rows)), median(cells) + 1
+        if not 1 / SWITCHED < level / self._level < SWITCHED:
+            self.crept_s, self._level = time_s, level
+        elif rows[border : len(rows) - border].any():
             self.crept_s = time_s
+        elif rows.any():
+            self.edged_s = time_s
         self._differed = bool(count)
         self.has_changed = self._differed or self.crept_s == time_s
         earlier.append((time_s, cells))

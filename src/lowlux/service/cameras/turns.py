@@ -43,23 +43,16 @@ class Pace:
 
     def __init__(self) -> None:
         self._turns: deque[tuple[float, int]] = deque(maxlen=200)
-        self._spared: deque[float] = deque(maxlen=200)
 
     def note(self, at: float, dropped: int) -> None:
         """`dropped` is the count since the start."""
         self._turns.append((at, dropped))
-
-    def spare(self, at: float) -> None:
-        """A frame needed no turn. In an empty room, that is as good as having had one."""
-        self._spared.append(at)
 
     def fps(self, at: float) -> float:
         return len(self._recent(at)) / OVER_S
 
     def is_starved(self, at: float, dropped: int, *, has_person: bool) -> bool:
         recent = self._recent(at)
-        if not has_person:
-            recent += [then for then in self._spared if then > at - OVER_S]
         earlier = next((n for then, n in reversed(list(self._turns)) if then <= at - OVER_S), 0)
         least_fps = LEAST_FPS_WITH_PERSON if has_person else LEAST_FPS
         return len(recent) < least_fps * OVER_S and dropped - earlier > len(recent)

@@ -27,7 +27,7 @@ class Health:
     Attributes:
         state: `ok`, `starting`, or the cause of a `camera_blind` that is raised or on its way.
         trouble: The same in words.
-        fps: Frames analysed a second.
+        fps: Frames analysed a second, with those of a dozing camera that the motion gate passed.
         lag_s: From the latest frame's arrival until it had been analysed.
         light: The picture's median grey level, of 255.
     """
@@ -134,7 +134,9 @@ class Watcher:
         if not self._is_wanted:
             self._is_wanted = self._driver.pipeline.wants(self.feed.peek())
             if not self._is_wanted:
-                self._pace.spare(self.feed.take()[1])
+                self.feed.take()
+                if self._driver.pipeline.is_dozing:  # the motion gate has dealt with it
+                    self._pace.note(time.monotonic(), self.feed.dropped)
         return not self._is_wanted
 
     @property
