@@ -35,7 +35,7 @@ install-check: .venv/dev .models/ready
 	touch $@
 
 .venv/dev: .venv/runtime
-	$(BIN)/pip install --quiet torch==2.13.0 --editable '.[train,export,ray,dev]'
+	$(BIN)/pip install --quiet torch==2.13.0 --editable '.[train,udapose,export,ray,dev]'
 	touch $@
 
 # Tests whose model could not be had skip, and say so.

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from lowlux.action.clips import Classification, classify_trail
 from lowlux.action.reading import Recognise
-from lowlux.action.recogniser import SHIPPED, Recogniser, Recognisers
+from lowlux.action.recogniser import PART, SHIPPED, Recogniser, Recognisers
 from lowlux.action.subject import subject_trail
 from lowlux.action.trail import Trail
 from lowlux.config.schema import Camera
@@ -23,10 +24,9 @@ from lowlux.core.poses import Poses
 from lowlux.core.progress import Progress
 from lowlux.driver import Driver, drive
 from lowlux.light.stage import STILL_SIDE, still_view
-from lowlux.light.view import View
 from lowlux.models.devices import FILE_SHAPES, open_device
 from lowlux.models.sources import SOURCES
-from lowlux.models.trained import fingerprint
+from lowlux.models.trained import fingerprint, holds
 from lowlux.pipeline import Pipeline
 from lowlux.pose.canvas import Canvas
 from lowlux.pose.look import Look
@@ -43,8 +43,9 @@ class Analyzer:
     """Holds a pose model for any number of files. Several threads may share one.
 
     Args:
-        pose: `yolo`, `blazepose` or a folder that `lowlux export` wrote. By default `yolo`, or
-            `blazepose` where that cannot be had.
+        pose: `yolo`, `blazepose` or a model folder, for cameras that name none of their own. By
+            default `yolo`, or `blazepose` where that cannot be had. A folder's denoiser and
+            recogniser come with it.
         light_model: A folder that `lowlux train light` wrote, in place of the shipped networks.
         device: `cpu` by default. One of OpenVINO's, such as `gpu`; or `cuda`, `cuda:1` and so on.
         most_shapes: How many input sizes stay compiled. Each costs memory.
@@ -58,11 +59,10 @@ class Analyzer:
         *,
         most_shapes: int = FILE_SHAPES,
     ) -> None:
-        self._queue = InferenceQueue.on(
-            open_device(device, most_shapes),
-            None if pose is None else os.fspath(pose),
-            None if light_model is None else Path(light_model),
-        )
+        light = None if light_model is None else Path(light_model)
+        self._load = partial(InferenceQueue.on, open_device(device, most_shapes), light_model=light)
+        self._queue = self._load(None if pose is None else os.fspath(pose))
+        self._queues = {self.pose: self._queue}
         self._recognisers: dict[Path, Recogniser] = {}
         self._loading = threading.Lock()
 
@@ -73,7 +73,8 @@ class Analyzer:
         self.close()
 
     def close(self) -> None:
-        self._queue.close()
+        for queue in self._queues.values():
+            queue.close()
 
     @property
     def pose(self) -> str:
@@ -130,7 +131,8 @@ class Analyzer:
         problems: list[InputError] = []
         try:
             recognise, shown = self._recognise(camera), recording is not None
-            for canvas, step in drive(camera, frames, self._queue, recognise, every_frame=shown):
+            queue = self._queue_for(camera)
+            for canvas, step in drive(camera, frames, queue, recognise, every_frame=shown):
                 if recording and canvas:
                     recording.add(canvas.shown(), step)
                 waiting |= {event.id: event for event in step.changes}
@@ -162,13 +164,13 @@ class Analyzer:
         camera = (camera or Camera()).model_copy(update={"economy": False})
         return subject_trail(
             (step.time_s, canvas.view.size, (*step.tracks, *step.others))
-            for canvas, step in drive(camera, frames, self._queue)
+            for canvas, step in drive(camera, frames, self._queue_for(camera))
             if canvas
         )
 
     def recogniser(self, model: PathLike | None = None) -> Recogniser:
-        """The shipped one, or that of a model folder. Each is loaded once."""
-        folder = SHIPPED if model is None else Path(model)
+        """That of a model folder, or of the pose model's, or the shipped one. Loaded once each."""
+        folder = (_with_recogniser(self.pose) or SHIPPED) if model is None else Path(model)
         with self._loading:
             if folder not in self._recognisers:
                 self._recognisers[folder] = Recogniser(folder)
@@ -176,20 +178,28 @@ class Analyzer:
 
     def warm_up(self) -> None:
         """Compiles the close-ups now, and not in the middle of the first fall."""
-        view = View(Frame(0, np.zeros((CLOSEUP_SIDE, CLOSEUP_SIDE, 3), np.uint8)))
+        picture = np.zeros((CLOSEUP_SIDE, CLOSEUP_SIDE, 3), np.uint8)
         for size in (CLOSEUP_SIDE, NIGHT_CLOSEUP_SIDE, SMALL_CLOSEUP_SIDE):
-            look = Look.whole(view.size, size)
-            self._queue.submit(Canvas(view, self._queue.enhancer), look, 1).result()
+            for queue in list(self._queues.values()):
+                estimator = queue.at_night if size == NIGHT_CLOSEUP_SIDE else queue.estimator
+                estimator.find(picture, Look.whole((CLOSEUP_SIDE, CLOSEUP_SIDE), size), 1)
 
     def driver(self, camera: Camera) -> Driver:
         """A new pipeline on these models, for frames that come one at a time."""
-        return Driver(Pipeline(camera, self._recognise(camera)), self._queue)
+        return Driver(Pipeline(camera, self._recognise(camera)), self._queue_for(camera))
+
+    def _queue_for(self, camera: Camera) -> InferenceQueue:
+        name = camera.pose or self.pose
+        with self._loading:
+            if name not in self._queues:
+                self._queues[name] = self._load(name)
+            return self._queues[name]
 
     def _recognise(self, camera: Camera) -> Recognise | None:
         if not camera.recogniser:
             return None
-        own = self.recogniser(camera.action_model) if camera.action_model else None
-        models = Recognisers(self.recogniser(), own)
+        own = camera.action_model or _with_recogniser(self._queue_for(camera).estimator.name)
+        models = Recognisers(self.recogniser(SHIPPED), self.recogniser(own) if own else None)
         models.check_known(camera.action_events)
         return models.read
 
@@ -209,6 +219,10 @@ class Analyzer:
         square = Look(look.centre, look.zoom, (STILL_SIDE, STILL_SIDE))
         canvas = Canvas(view, self._queue.enhancer, STILL_SIDE)
         return self._queue.submit(canvas, square, min_score).result()
+
+
+def _with_recogniser(pose: str) -> Path | None:
+    return Path(pose) if holds(Path(pose), PART) else None
 
 
 def _reporting(file: VideoFile, progress: Progress) -> Iterator[Frame]:

@@ -38,7 +38,7 @@ def analyze(
     from lowlux.analysis import Analyzer
     from lowlux.video.sources import find_videos, render_targets
 
-    settings = options.chosen_camera(config, camera, light, model)
+    settings, pose = options.chosen_models(config, camera, light, pose, model)
     files, problems = find_videos(videos)
     for problem in problems:
         complain(problem)

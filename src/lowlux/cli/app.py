@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from lowlux.cli import (
+    adapt,
     analyze,
     classify,
     demo,
@@ -31,6 +32,7 @@ for command in (
     classify.classify,
     pose.pose,
     enhance.enhance,
+    adapt.adapt,
     export.export,
     doctor.doctor,
 ):

@@ -34,7 +34,7 @@ def classify(
     files, problems = find_videos(clips)
     for problem in problems:
         complain(problem)
-    failed = bool(problems)
+    failed, pose = bool(problems), options.chosen_pose(pose, model)
     with Analyzer(pose, device=device) as analyzer, progress_bar("classifying") as progress:
         analyzer.recogniser(model)
 

@@ -119,11 +119,14 @@ def _offline(pose: str | None) -> Finding:
 
 
 def _config(path: Path, site: "Site") -> Finding:
-    from lowlux.action.recogniser import Recogniser, Recognisers
+    from lowlux.action.recogniser import PART, Recogniser, Recognisers
+    from lowlux.models.trained import holds
 
     cameras, shipped = site.cameras, Recogniser()
     for camera in cameras.values():
-        own = Recogniser(camera.action_model) if camera.action_model else None
+        pose = Path(camera.pose or site.pose or "")
+        folder = pose if holds(pose, PART) else None
+        own = Recogniser(folder) if (folder := camera.action_model or folder) else None
         Recognisers(shipped, own).check_known(camera.action_events)
     zones = sum(len(camera.zones) for camera in cameras.values())
     return "ok", f"{path} is valid (cameras: {len(cameras)}, zones: {zones})"

@@ -77,7 +77,7 @@ def _capacity(
     pose = pose or site.pose or remembered_pose(site)
     at_hand = (
         name
-        for name in ([pose] if pose else SOURCES)
+        for name in ([pose] if pose else ("yolo", "blazepose"))
         if name not in SOURCES or not unusable_files(name)
     )
     if (model := next(at_hand, None)) is None:

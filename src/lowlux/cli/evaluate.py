@@ -49,7 +49,8 @@ def falls(
     from lowlux.analysis import Analyzer
     from lowlux.evaluate.falls import fall_alarms, read_clips, score_falls
 
-    settings, clips = options.chosen_camera(config, camera, light), read_clips(table, use)
+    settings, pose = options.chosen_models(config, camera, light, pose)
+    clips = read_clips(table, use)
     alarms, unreadable = {}, []
     with Analyzer(pose, light_model, device) as analyzer, progress_bar(table.name) as progress:
         for done, clip in enumerate(clips):
@@ -97,7 +98,7 @@ def trespass(
 
     if config is None:
         raise ConfigError("give the zones to evaluate with --config")
-    settings = options.chosen_camera(config, camera, light)
+    settings, pose = options.chosen_models(config, camera, light, pose)
     stays, aspect = read_stays(boxes, video, settings)
     with Analyzer(pose, light_model, device) as analyzer, progress_bar(video.name) as progress:
         events = list(analyzer.events(video, settings, progress=progress))

@@ -13,6 +13,7 @@ from rich.table import Table
 
 from lowlux.cli import options
 from lowlux.cli.output import out, print_record, printable, progress_bar, say, tell
+from lowlux.core.errors import ConfigError
 
 if TYPE_CHECKING:
     from lowlux.evaluate.actions import ActionScore, Comparison
@@ -44,11 +45,12 @@ def actions(
 ) -> None:
     """Measure top-1 and macro F1 on labelled clips, and test whether variants differ."""
     from lowlux.action.clips import classify_trail
-    from lowlux.action.recogniser import SHIPPED
+    from lowlux.action.recogniser import PART, SHIPPED
     from lowlux.analysis import Analyzer
     from lowlux.evaluate.action_labels import as_known, read_labelled, with_use
     from lowlux.evaluate.actions import compare, runs_in, score_actions
     from lowlux.evaluate.pose_cache import Viewing, cached_trails
+    from lowlux.models.trained import holds
 
     if plots:
         options.need_extra("train", "--plots", "matplotlib")
@@ -56,7 +58,13 @@ def actions(
     clips = with_use(read_labelled(source, folder), use, source)
     if models and not clips[0].use:
         tell(f"No clip of {source} is marked test, so all count. Any that were trained on flatter.")
+    if not models and pose and Path(pose).is_dir() and holds(Path(pose).absolute(), PART):
+        models = [Path(pose)]
     variants = {str(model): runs_in(model) for model in models or ()} or {"shipped": {"": SHIPPED}}
+    folders = [run for runs in variants.values() for run in runs.values()]
+    if len(poses := {options.chosen_pose(pose, folder) for folder in folders}) > 1:
+        raise ConfigError("these models have pose networks of their own; measure one at a time")
+    (pose,) = poses
     with Analyzer(pose, device=device) as analyzer, progress_bar("finding poses") as progress:
         loaded = {run: analyzer.recogniser(run) for v in variants.values() for run in v.values()}
         truths = {r: [c.label for c in as_known(clips, loaded[r].actions)] for r in loaded}

@@ -60,7 +60,7 @@ LightModel = Annotated[
 ]
 ActionModel = Annotated[
     Path | None,
-    typer.Option("--model", metavar="DIR", help="A folder that `lowlux train actions` wrote."),
+    typer.Option("--model", metavar="DIR", help="What `lowlux train actions` or `joint` wrote."),
 ]
 LabelledClips = Annotated[
     Path,
@@ -94,6 +94,27 @@ def chosen_camera(
     if model is not None:
         camera = camera.model_copy(update={"action_model": model, "recogniser": True})
     return camera if light is None else camera.model_copy(update={"light": chosen_steps(light)})
+
+
+def chosen_pose(pose: str | None, model: Path | None, camera: "Camera | None" = None) -> str | None:
+    """`--pose`; or else `--model`, if that was trained with a pose network; or the camera's."""
+    from lowlux.models.trained import holds
+
+    if pose is None and model is not None and holds(model.absolute(), "pose"):
+        return str(model)
+    return camera.pose if pose is None and camera else pose
+
+
+def chosen_models(
+    config: Path | None,
+    name: str | None,
+    light: str | None,
+    pose: str | None,
+    model: Path | None = None,
+) -> tuple["Camera", str | None]:
+    """A camera's settings, and the pose model, which they then leave to the `Analyzer`."""
+    camera = chosen_camera(config, name, light, model)
+    return camera.model_copy(update={"pose": None}), chosen_pose(pose, model, camera)
 
 
 def chosen_steps(light: str | None) -> LightSteps:

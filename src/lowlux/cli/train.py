@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from lowlux.cli import options
-from lowlux.cli.output import progress_bar, tell
+from lowlux.cli.output import progress_bar, say, tell
 
 app = typer.Typer(help="Train lowlux's own networks.", no_args_is_help=True)
 
@@ -16,6 +16,10 @@ Out = Annotated[
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Of every random choice.")]
 Scale = Annotated[
     float, typer.Option(min=0.0001, max=4, help="Of the number of examples and steps.")
+]
+Images = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The labelled pictures, if not near their labels."),
 ]
 Credit = Annotated[
     str, typer.Option(metavar="TEXT", help="The data's source and licence, for the card.")
@@ -50,6 +54,37 @@ def actions(
             clips, out, analyzer, Recipe(seed, from_scratch, epochs, credit), progress_bar
         )
     tell(f"Wrote {out}. Use it with --model.")
+
+
+@app.command()
+def joint(
+    source: options.LabelledClips,
+    labelled: Annotated[
+        Path, typer.Option(metavar="JSON", help="Lit pictures with keypoints, in COCO's format.")
+    ],
+    out: Out,
+    folder: options.ClipsFolder = None,
+    images: Images = None,
+    scale: Annotated[float, typer.Option(min=0.0001, max=4, help="Of the paper's epochs.")] = 0.2,
+    stages: Annotated[int, typer.Option(min=1, max=3, help="Fewer, as in its Table 8.")] = 3,
+    even_if_worse: Annotated[
+        bool, typer.Option("--even-if-worse", help="Write a model that fails the check, to study.")
+    ] = False,
+    seed: Seed = 0,
+    credit: Credit = "not stated",
+) -> None:
+    """Train enhancer, pose network and recogniser as one, on dark clips. Run it again to resume."""
+    options.need_extra("train", "training", "torch", "onnxscript", "mujoco")
+    from lowlux.train.actions.own import training_clips
+    from lowlux.train.joint.command import Recipe, train_joint
+
+    recipe = Recipe(stages, scale, seed, credit=credit, even_if_worse=even_if_worse)
+    say(
+        train_joint(
+            training_clips(source, folder), labelled, images, out, recipe, progress_bar
+        ).words
+    )
+    tell(f"Wrote {out}. Use it with --pose.")
 
 
 @app.command()

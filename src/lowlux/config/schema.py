@@ -13,7 +13,7 @@ from pydantic import (
 )
 
 from lowlux.config.schedule import Schedule
-from lowlux.config.section import ModelFolder, Name, Seconds, Section, listed, lower_case
+from lowlux.config.section import ModelFolder, Name, PoseModel, Seconds, Section, listed, lower_case
 from lowlux.core.actions import FALL, NONE, action_name
 from lowlux.core.light_steps import DEFAULT_STEPS, LightSteps, read_steps
 
@@ -110,6 +110,7 @@ class Camera(Section):
     fps: Annotated[float, Field(ge=0.1, le=1000)] | None = None
     zones: dict[str, Zone] = Field(default_factory=dict, max_length=MAX_ZONES)
     timers: Timers = Timers()
+    pose: PoseModel | None = None
     light: Annotated[LightSteps, BeforeValidator(read_steps)] = DEFAULT_STEPS
     second_look: bool = True
     silhouette: bool = True

@@ -41,6 +41,13 @@ def _names_a_folder(path: Path) -> Path:
     return path
 
 
+def _model_or_folder(typed: str, info: ValidationInfo) -> str:
+    if (name := typed.strip().lower()) in ("yolo", "blazepose"):
+        return name
+    return str(beside_config(_names_a_folder(Path(typed)), info).absolute())
+
+
+PoseModel = Annotated[str, AfterValidator(_model_or_folder)]
 ModelFolder = Annotated[Path, AfterValidator(_names_a_folder), AfterValidator(beside_config)]
 LocalPath = Annotated[Path, AfterValidator(beside_config)]
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME)]

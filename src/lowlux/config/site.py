@@ -20,9 +20,9 @@ from lowlux.config.schema import Camera
 from lowlux.config.section import (
     LocalPath,
     Name,
+    PoseModel,
     Seconds,
     Section,
-    beside_config,
     listed,
     one_or_more,
 )
@@ -49,12 +49,6 @@ def _topic(prefix: str) -> str:
     if not re.fullmatch(r"[\w.-]+(/[\w.-]+)*", prefix):
         raise ValueError("should be letters, digits, _ . or -, in levels with / between them")
     return prefix
-
-
-def _model_or_folder(typed: str, info: ValidationInfo) -> str:
-    if (name := typed.strip().lower()) in ("yolo", "blazepose"):
-        return name
-    return str(beside_config(Path(typed), info).absolute())
 
 
 def _is_live(info: ValidationInfo) -> bool:
@@ -176,7 +170,7 @@ class Site(Section):
 
     cameras: dict[str, Camera] = Field(min_length=1)
     data_dir: LocalPath = Field(Path("data"), validate_default=True)
-    pose: Annotated[str, AfterValidator(_model_or_folder)] | None = None
+    pose: PoseModel | None = None
     device: Name | None = None
     time_zone: Annotated[str, AfterValidator(_time_zone)] | None = Field(
         None, validate_default=True

@@ -57,9 +57,9 @@ class Outpost:
     ) -> None:
         log_to_stderr(Site.model_construct(cameras=dict(cameras)))
         analyzer, relay = models.load(SITE_SHAPES), _Relay()
-        analyzer.warm_up()
         self._relay, self._stop = relay, threading.Event()
         self._crew = LocalCrew(analyzer, Assignment(cameras, addresses, relay, relay, self._stop))
+        analyzer.warm_up()
         self._loops = self._crew.loops()
 
     def exchange(self, orders: Mapping[str, Order], is_last: bool) -> News:

@@ -14,6 +14,8 @@ YOLO_REPOSITORY = "Ultralytics/YOLO11"
 YOLO_WEIGHTS = "yolo11n-pose.pt"
 RESNET_REPOSITORY = "timm/resnet18.a1_in1k"
 RESNET_WEIGHTS = "resnet18.safetensors"
+VAE_REPOSITORY = "stabilityai/sd-vae-ft-mse"
+VAE_WEIGHTS = "sd-vae-ft-mse.safetensors"
 BLAZE_DETECTOR = "pose_detection.tflite"
 BLAZE_LANDMARKS = "pose_landmark_full.tflite"
 MEDIAPIPE = "mediapipe==0.10.14"
@@ -51,6 +53,11 @@ def _download_resnet(folder: Path) -> None:
     )
 
 
+def _download_vae(folder: Path) -> None:
+    weights = _download_from_hub(VAE_REPOSITORY, "diffusion_pytorch_model.safetensors", folder)
+    weights.rename(folder / VAE_WEIGHTS)
+
+
 def _download_blazepose(folder: Path) -> None:
     # One fixed wheel, whatever this machine is: it is only unpacked, never installed.
     pip = [sys.executable, "-I", "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
@@ -86,5 +93,10 @@ SOURCES = {
         "Apache-2.0",
         {RESNET_WEIGHTS: "80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612"},
         _download_resnet,
+    ),
+    "vae": Source(
+        "MIT",
+        {VAE_WEIGHTS: "a1d993488569e928462932c8c38a0760b874d166399b14414135bd9c42df5815"},
+        _download_vae,
     ),
 }

@@ -75,6 +75,11 @@ def fingerprint(folder: Path) -> str:
     return read_manifest(folder).model_dump_json()
 
 
+def holds(folder: Path, part: str) -> bool:
+    """Whether it is a model folder with that graph. Stock models' names are none."""
+    return folder.is_absolute() and part in read_manifest(folder).parts
+
+
 def checked_part(folder: Path, name: str) -> Path:
     """The file of one graph, checked against the manifest."""
     manifest = read_manifest(folder)

@@ -10,10 +10,10 @@ from lowlux.core.errors import ConfigError, ModelUnavailableError
 from lowlux.core.poses import Poses
 from lowlux.models.folder import obtain
 from lowlux.models.runtime import Graph, Runtime
-from lowlux.models.trained import checked_part, read_manifest
+from lowlux.models.trained import checked_part, holds
 from lowlux.pose.blazepose import BlazePose
 from lowlux.pose.look import Look
-from lowlux.pose.yolo import PARTS, Yolo, stock_graph
+from lowlux.pose.yolo import NIGHT_PARTS, PARTS, Yolo, stock_graph
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +42,17 @@ def load_estimator(name: str | None, runtime: Runtime) -> Estimator:
         raise ConfigError(
             f"there is no pose model called {name!r}; choose yolo, blazepose or a model folder"
         )
-    folder = Path(name).resolve()
-    dense = dense and PARTS[True] in read_manifest(folder).parts
-    return Yolo(str(folder), runtime.load(Graph(checked_part(folder, PARTS[dense]))), dense=dense)
+    return _from_folder(Path(name).resolve(), PARTS, runtime)
+
+
+def load_night_estimator(by_day: Estimator, runtime: Runtime) -> Estimator:
+    """The network that its folder has for denoised frames, or else the same one."""
+    folder = Path(by_day.name)
+    return (
+        _from_folder(folder, NIGHT_PARTS, runtime) if holds(folder, NIGHT_PARTS[False]) else by_day
+    )
+
+
+def _from_folder(folder: Path, parts: dict[bool, str], runtime: Runtime) -> Estimator:
+    dense = runtime.is_accelerator and holds(folder, parts[True])
+    return Yolo(str(folder), runtime.load(Graph(checked_part(folder, parts[dense]))), dense=dense)

@@ -21,6 +21,7 @@ GRAPHS = {
     True: Path(__file__).with_name("yolo11n-pose-dense.onnx"),
 }
 PARTS = {False: "pose", True: "pose-dense"}  # in a model folder
+NIGHT_PARTS = {False: "pose-night", True: "pose-night-dense"}  # for dark frames, if it has them
 BOX_BINS = 16
 PADDING_GREY = 114
 MAX_IOU = 0.7

@@ -75,7 +75,7 @@ class Stir:
         count = self._quick.find(earlier[-1][1], cells, weight, learns=is_empty).sum()
         if count >= MANY_CELLS or (count and self._differed):
             self.moved_s = time_s
-        rows = self._slow.find(earlier[0][1], cells, weight, learns=is_empty).any(axis=1)
+        rows = self._slow.find(earlier[0][1], cells, weight, learns=is_empty).sum(axis=1)
         border, level = int(BORDER * len(rows)), median(cells) + 1
         if not 1 / SWITCHED < level / self._level < SWITCHED:
             self.crept_s, self._level = time_s, level

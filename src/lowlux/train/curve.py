@@ -45,19 +45,18 @@ def bend(picture: Tensor, curves: Tensor) -> Tensor:
 
 
 def curve_loss(picture: Tensor, curves: Tensor) -> Tensor:
-    bent = bend(picture, curves)
+    smoothness = SMOOTHNESS_WEIGHT * 6 * _roughness(curves)
+    return enhancement_loss(picture, bend(picture, curves)) + smoothness
+
+
+def enhancement_loss(picture: Tensor, bent: Tensor) -> Tensor:
     grey = bent.mean(dim=1, keepdim=True)
     change = functional.avg_pool2d(grey - picture.mean(dim=1, keepdim=True), 4)
     spatial = 2 * _roughness(change)  # each of a cell's four neighbours
     exposure = (functional.avg_pool2d(grey, 16) - EXPOSURE).square().mean()
     means = bent.mean(dim=(2, 3))
     colour = ((means - means.roll(1, dims=1)).pow(4).sum(dim=1) + 1e-12).sqrt().mean()
-    return (
-        SPATIAL_WEIGHT * spatial
-        + EXPOSURE_WEIGHT * exposure
-        + COLOUR_WEIGHT * colour
-        + SMOOTHNESS_WEIGHT * 6 * _roughness(curves)
-    )
+    return SPATIAL_WEIGHT * spatial + EXPOSURE_WEIGHT * exposure + COLOUR_WEIGHT * colour
 
 
 def _roughness(maps: Tensor) -> Tensor:

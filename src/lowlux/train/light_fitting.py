@@ -14,7 +14,7 @@ from lowlux.train.curve import CurveNetwork, curve_loss
 from lowlux.train.dark_pairs import SIDE, DarkPair, dark_pair
 from lowlux.train.denoiser import Denoiser
 from lowlux.train.features import FeatureLoss
-from lowlux.train.muon import Muon
+from lowlux.train.muon import Muon, split_kernels
 
 BATCH, CROP = 8, 96
 PIXEL_WEIGHT = 2.0  # beside the feature loss, which alone would paint fine patterns
@@ -90,8 +90,7 @@ class LightFitting:
     def _fit(
         self, phase: str, network: nn.Module, loss: Loss, steps: int, rate: float
     ) -> Iterator[None]:
-        kernels = [p for p in network.parameters() if p.ndim == 4 and p[0].numel() >= len(p)]
-        others = [p for p in network.parameters() if all(p is not kernel for kernel in kernels)]
+        kernels, others = split_kernels(list(network.parameters()))
         optimisers = Muon(kernels, rate), torch.optim.Adam(others, rate)
         parts: list[nn.Module | torch.optim.Optimizer] = [network, *optimisers]
         checkpoint, done = self._folder / f"{phase}.pt", 0

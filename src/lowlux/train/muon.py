@@ -3,13 +3,19 @@
 PyTorch's own takes matrices only, and works in 16 bits, which most processors emulate slowly.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import torch
 from torch import Tensor
 
 MOMENTUM = 0.9
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+
+
+def split_kernels(parameters: Sequence[Tensor]) -> tuple[list[Tensor], list[Tensor]]:
+    """The convolutions' kernels that suit Muon, and the rest."""
+    kernels = [p for p in parameters if p.ndim == 4 and p[0].numel() >= len(p)]
+    return kernels, [p for p in parameters if all(p is not kernel for kernel in kernels)]
 
 
 class Muon(torch.optim.Optimizer):

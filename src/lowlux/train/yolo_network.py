@@ -12,7 +12,9 @@ JOINT_CHANNELS = 17 * 3
 
 
 class Conv(nn.Module):
-    """Convolution, batch norm and SiLU."""
+    """Convolution, batch norm and SiLU. It trains faster if it `folds` the norm into the kernel."""
+
+    folds = False
 
     def __init__(
         self,
@@ -32,8 +34,17 @@ class Conv(nn.Module):
         self.linear = linear
 
     def forward(self, features: Tensor) -> Tensor:
-        normed: Tensor = self.bn(self.conv(features))
+        normed: Tensor = self._folded(features) if self.folds else self.bn(self.conv(features))
         return normed if self.linear else nn.functional.silu(normed)
+
+    def _folded(self, features: Tensor) -> Tensor:
+        conv, norm = self.conv, self.bn
+        assert norm.running_var is not None and norm.running_mean is not None
+        scale = norm.weight * (norm.running_var + norm.eps).rsqrt()
+        kernel, bias = conv.weight * scale.view(-1, 1, 1, 1), norm.bias - scale * norm.running_mean
+        return nn.functional.conv2d(
+            features, kernel, bias, conv.stride, conv.padding, 1, conv.groups
+        )
 
 
 class Bottleneck(nn.Module):
@@ -272,13 +283,21 @@ class YoloPose(nn.Module):
             features = self.model[str(number)](features)
         return features
 
-    def forward(self, image: Tensor, min_logit: Tensor | None = None) -> tuple[Tensor, ...]:
+    @property
+    def head(self) -> Head:
+        return cast(Head, self.model["23"])
+
+    def features(self, image: Tensor) -> tuple[Tensor, ...]:
+        """The backbone's at strides 8 and 16, and then the neck's three, which the head takes."""
         stride8 = self._through(image, 0, 1, 2, 3, 4)
         stride16 = self._through(stride8, 5, 6)
         stride32 = self._through(stride16, 7, 8, 9, 10)
-        stride16 = self._through(_merge(stride32, stride16), 13)
-        fine = self._through(_merge(stride16, stride8), 16)
-        middle = self._through(torch.cat([self._through(fine, 17), stride16], 1), 19)
+        mixed16 = self._through(_merge(stride32, stride16), 13)
+        fine = self._through(_merge(mixed16, stride8), 16)
+        middle = self._through(torch.cat([self._through(fine, 17), mixed16], 1), 19)
         coarse = self._through(torch.cat([self._through(middle, 20), stride32], 1), 22)
-        head, levels = cast(Head, self.model["23"]), (fine, middle, coarse)
+        return stride8, stride16, fine, middle, coarse
+
+    def forward(self, image: Tensor, min_logit: Tensor | None = None) -> tuple[Tensor, ...]:
+        head, levels = self.head, self.features(image)[2:]
         return head.everywhere(levels) if min_logit is None else head.forward(levels, min_logit)

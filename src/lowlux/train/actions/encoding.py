@@ -94,7 +94,7 @@ class Encoding(nn.Module):
         has_trunk = has_hips * has_neck
         trunk = (neck - hips) * has_trunk / torso
         # Where the trunk is not seen, it is taken to be as it was around that time, or upright.
-        usual = self.nearness @ trunk + torch.tensor([0, -0.01])
+        usual = self.nearness @ trunk + trunk.new_tensor([0, -0.01])
         up = trunk + (1 - has_trunk) * usual / _length(usual)
         stand_in = has_neck * (neck - up * torso) + (1 - has_neck) * box.mean(2)
         pelvis = has_hips * hips + (1 - has_hips) * stand_in

@@ -38,6 +38,7 @@ class Lesson:
 
     label: str
     trails: Sequence[Trail]
+    is_only_mirrored: bool = False  # nobody was found in it as filmed
 
 
 def clip_scores(
@@ -94,13 +95,13 @@ class Course:
             )
             trial = Fitting(self._new_network(), schedule, self._seed, checkpoints / "trial.pt")
             for step in trial.run(
-                self._draw(kept), lambda network: self._validate(network, checked)
+                self.draw(kept), lambda network: self._validate(network, checked)
             ):
                 yield step / total / rounds
             stop_at, self.epochs = trial.best_epoch, trial.epochs
         schedule = replace(schedule, epochs=stop_at)
         final = Fitting(self._new_network(), schedule, self._seed, checkpoints / "final.pt")
-        for step in final.run(self._draw(self._lessons)):
+        for step in final.run(self.draw(self._lessons)):
             yield (rounds - 1 + step / stop_at / schedule.steps) / rounds
         self.network, self.epochs, self.best_epoch = (
             final.best,
@@ -126,7 +127,7 @@ class Course:
             network.load_state_dict(weights | new)
         return network
 
-    def _draw(self, lessons: Sequence[Lesson]) -> Draw:
+    def draw(self, lessons: Sequence[Lesson]) -> Draw:
         own = ClipExamples(
             [
                 Stretch(trail, telling_span(trail), np.isin(self.outputs, each.label), each.label)

@@ -92,7 +92,7 @@ def find_lessons(
     trails, lessons = cached_trails(analyzer, viewings, progress), {}
     for clip, *both in zip(clips, trails[::2], trails[1::2], strict=True):
         if found := [trail for trail in both if len(trail)]:
-            lessons[clip] = Lesson(clip.label, found)
+            lessons[clip] = Lesson(clip.label, found, is_only_mirrored=not len(both[0]))
         else:
             log.warning("Left out %s: nobody was found in it", clip.name)
     if long := [c.name for c, each in lessons.items() if np.ptp(each.trails[0].times_s) > LONG_S]:
@@ -131,7 +131,7 @@ def train_actions(
         for done in course.run(aside, checkpoints):
             progress(done, 1)
 
-    judges_falls, falls = _on_falls(course)
+    judges_falls, falls = on_falls(course)
     counts = Counter(clip.label for clip in lessons)
     validation = _on_validation(course, sum(aside), len(groups))
     card = CARD.format(
@@ -174,7 +174,7 @@ def _on_validation(course: Course, clips: int, groups: int) -> str:
     )
 
 
-def _on_falls(course: Course) -> tuple[bool, str]:
+def on_falls(course: Course) -> tuple[bool, str]:
     if FALL not in course.actions:
         return False, "The shipped model still judges falls."
     check = check_falls(course.network, course.outputs)

@@ -1,0 +1,86 @@
+"""`lowlux adapt`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lowlux.cli import options
+from lowlux.cli.output import progress_bar, say, tell
+from lowlux.cli.train import Images, Out, Seed
+from lowlux.core.errors import ConfigError
+
+LABELS_HELP = "Lit pictures with keypoints, in COCO's or ExLPose's format."
+
+
+class Synthesis(StrEnum):
+    FAST = "fast"
+    UDAPOSE = "udapose"
+    ELLA = "ella"
+
+
+def adapt(
+    footage: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="DARK_FOOTAGE...",
+            readable=False,
+            help="Your cameras' videos or pictures at night, or folders of them. No labels.",
+        ),
+    ],
+    out: Out,
+    lit: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FOOTAGE",
+            readable=False,
+            help="Lit footage with people, for the stock model to label. May be repeated.",
+        ),
+    ] = None,
+    labelled: Annotated[Path | None, typer.Option(metavar="JSON", help=LABELS_HELP)] = None,
+    images: Images = None,
+    minutes: Annotated[
+        float, typer.Option(min=0.01, max=10_000, help="For synthesis and tuning.")
+    ] = 30,
+    synthesis: Annotated[
+        Synthesis, typer.Option(case_sensitive=False, help="How lit pictures are darkened.")
+    ] = Synthesis.FAST,
+    stable_diffusion: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="For udapose's style transfer, which needs a GPU."),
+    ] = None,
+    lcim_width: Annotated[
+        float, typer.Option(min=0.001, max=1, help="For udapose. 1 is the paper's.")
+    ] = 1 / 32,
+    low_light: Annotated[
+        bool, typer.Option("--low-light", help="Add LPAC-Net's low-light blocks.")
+    ] = False,
+    decoder: Annotated[
+        bool, typer.Option("--decoder", help="Add UDAPose's keypoint decoder, with DCA.")
+    ] = False,
+    seed: Seed = 0,
+    config: options.Config = None,
+    camera: options.CameraName = None,
+) -> None:
+    """Fit the pose model to your own cameras' darkness. Run it again to resume."""
+    options.need_extra("train", "adapting", "torch", "onnxscript")
+    if synthesis is Synthesis.UDAPOSE:
+        options.need_extra("udapose", "this synthesis", "diffusers", "transformers")
+    elif stable_diffusion:
+        raise ConfigError("--stable-diffusion is for --synthesis udapose")
+    if images and not labelled:
+        raise ConfigError("--images names the pictures of --labelled; for others, use --lit")
+    if not minutes > 0 or not lcim_width > 0:
+        raise ConfigError("--minutes and --lcim-width take numbers")
+    settings = options.chosen_camera(config, camera, None)
+    from lowlux.train.adapt import command
+    from lowlux.train.adapt.material import Sources
+    from lowlux.train.pose.network import Additions
+    from lowlux.train.synthesis.design import Design
+
+    sources = Sources(footage, labelled, images, lit or (), settings)
+    design = Design(synthesis.value, stable_diffusion, lcim_width)
+    recipe = command.Recipe(minutes, seed, design, Additions(low_light, "dca" if decoder else None))
+    say(command.adapt(sources, out, recipe, progress_bar).words)
+    tell(f"Wrote {out}. Use it with --pose, or as a camera's pose.")

@@ -1,0 +1,49 @@
+"""The training loop of `lowlux adapt`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from lowlux.train.adapt.examples import batch_of
+from lowlux.train.adapt.student import Student, best_device, teacher_on
+from lowlux.train.adapt.supply import Supply
+from lowlux.train.muon import Muon, split_kernels
+from lowlux.train.timed import timed_steps
+
+CPU_BATCH, GPU_BATCH = 8, 32
+EARLY_LAYERS = 7  # where noise does its harm. The later ones mostly have to stay as they are
+DENOISER_RATE, EARLY_RATE, LATE_RATE, ADDED_RATE = 5e-4, 1.2e-4, 2.5e-5, 5e-4
+WARM_UP, MOST_GRADIENT = 0.03, 10.0
+
+
+def tune(student: Student, supply: Supply, seconds: float, checkpoint: Path) -> Iterator[float]:
+    """Yields the share done."""
+    device = best_device()
+    teacher, count = teacher_on(device), CPU_BATCH if device.type == "cpu" else GPU_BATCH
+    rates = _optimisers(student.to(device))
+    for step, share in timed_steps(seconds, checkpoint, [student, *rates]):
+        examples = [supply.lesson(step * count + number) for number in range(count)]
+        student.zero_grad()
+        student.loss(batch_of(examples, device), teacher).backward()
+        nn.utils.clip_grad_norm_(student.parameters(), MOST_GRADIENT)
+        for optimiser, rate in rates.items():
+            optimiser.param_groups[0]["lr"] = rate * min(share / WARM_UP, 1 - share)
+            optimiser.step()
+        yield share
+
+
+def _optimisers(student: Student) -> dict[torch.optim.Optimizer, float]:
+    pose = student.pose
+    added = set(pose.added)
+    early = {p for n in range(EARLY_LAYERS) for p in pose.yolo.model[str(n)].parameters()} - added
+    late = [p for p in pose.parameters() if p not in early and p not in added]
+    rates: dict[torch.optim.Optimizer, float] = {torch.optim.Adam(late, fused=True): LATE_RATE}
+    for parameters, rate in (
+        (list(student.denoiser.parameters()), DENOISER_RATE),
+        ([p for p in pose.parameters() if p in early], EARLY_RATE),
+    ):
+        kernels, others = split_kernels(parameters)
+        rates |= {Muon(kernels, rate): rate, torch.optim.Adam(others, fused=True): rate}
+    return rates | ({torch.optim.Adam(pose.added, fused=True): ADDED_RATE} if added else {})

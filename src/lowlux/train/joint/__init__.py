@@ -1,0 +1,1 @@
+"""LPAC-Net's training of enhancer, pose network and recogniser as one."""

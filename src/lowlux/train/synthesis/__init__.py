@@ -1,0 +1,1 @@
+"""Dark training pictures, from lit ones and unlabelled references."""

@@ -1,0 +1,50 @@
+"""Work that goes on for a set time, and resumes where it was stopped."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from time import monotonic
+from typing import Any, Protocol
+
+import torch
+
+from lowlux.core.files import replacing
+
+SAVE_EVERY_S = 30.0
+
+
+class Stateful(Protocol):
+    def state_dict(self) -> Any: ...
+    def load_state_dict(self, state: Any, /) -> Any: ...
+
+
+def timed_steps(
+    seconds: float, checkpoint: Path, parts: Sequence[Stateful]
+) -> Iterator[tuple[int, float]]:
+    """Each step's number, and the share of the time that has gone. There is at least one."""
+    first, spent_s = restore(checkpoint, parts) or (0, 0.0)
+    began, saved = monotonic() - spent_s, monotonic()
+    for step in itertools.count(first):
+        spent_s = monotonic() - began
+        is_done = step > 0 and spent_s >= seconds
+        if is_done or monotonic() - saved >= SAVE_EVERY_S:
+            save(checkpoint, (step, spent_s), parts)
+            saved = monotonic()
+        if is_done:
+            return
+        yield step, min(spent_s / seconds, 1)
+
+
+def save(checkpoint: Path, place: Any, parts: Sequence[Stateful]) -> None:
+    with replacing(checkpoint) as file:
+        torch.save((place, [part.state_dict() for part in parts]), file)
+
+
+def restore(checkpoint: Path, parts: Sequence[Stateful]) -> Any:
+    """The place that was saved with them, if there is a checkpoint."""
+    if not checkpoint.exists():
+        return None
+    place, states = torch.load(checkpoint, "cpu", weights_only=True)
+    for part, state in zip(parts, states, strict=True):
+        part.load_state_dict(state)
+    return place
