@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Collection, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Self
 
@@ -26,7 +26,7 @@ from lowlux.driver import Driver, drive
 from lowlux.light.stage import STILL_SIDE, still_view
 from lowlux.models.devices import FILE_SHAPES, open_device
 from lowlux.models.sources import SOURCES
-from lowlux.models.trained import fingerprint, holds
+from lowlux.models.trained import fingerprint, folder_with
 from lowlux.pipeline import Pipeline
 from lowlux.pose.canvas import Canvas
 from lowlux.pose.look import Look
@@ -63,6 +63,7 @@ class Analyzer:
         self._load = partial(InferenceQueue.on, open_device(device, most_shapes), light_model=light)
         self._queue = self._load(None if pose is None else os.fspath(pose))
         self._queues = {self.pose: self._queue}
+        self._with_recogniser = cache(partial(folder_with, PART))  # the folder may move later
         self._recognisers: dict[Path, Recogniser] = {}
         self._loading = threading.Lock()
 
@@ -170,7 +171,7 @@ class Analyzer:
 
     def recogniser(self, model: PathLike | None = None) -> Recogniser:
         """That of a model folder, or of the pose model's, or the shipped one. Loaded once each."""
-        folder = (_with_recogniser(self.pose) or SHIPPED) if model is None else Path(model)
+        folder = (self._with_recogniser(self.pose) or SHIPPED) if model is None else Path(model)
         with self._loading:
             if folder not in self._recognisers:
                 self._recognisers[folder] = Recogniser(folder)
@@ -198,7 +199,7 @@ class Analyzer:
     def _recognise(self, camera: Camera) -> Recognise | None:
         if not camera.recogniser:
             return None
-        own = camera.action_model or _with_recogniser(self._queue_for(camera).estimator.name)
+        own = camera.action_model or self._with_recogniser(self._queue_for(camera).estimator.name)
         models = Recognisers(self.recogniser(SHIPPED), self.recogniser(own) if own else None)
         models.check_known(camera.action_events)
         return models.read
@@ -219,10 +220,6 @@ class Analyzer:
         square = Look(look.centre, look.zoom, (STILL_SIDE, STILL_SIDE))
         canvas = Canvas(view, self._queue.enhancer, STILL_SIDE)
         return self._queue.submit(canvas, square, min_score).result()
-
-
-def _with_recogniser(pose: str) -> Path | None:
-    return Path(pose) if holds(Path(pose), PART) else None
 
 
 def _reporting(file: VideoFile, progress: Progress) -> Iterator[Frame]:

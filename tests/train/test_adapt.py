@@ -11,6 +11,7 @@ from support.scenes import ROOM, at_night
 from support.videos import write_video
 
 from lowlux import Analyzer, Camera, Frame, load_config
+from lowlux.cli.options import chosen_models
 from lowlux.core.errors import ConfigError, ModelError
 from lowlux.core.poses import Poses
 from lowlux.models.devices import open_device
@@ -95,6 +96,20 @@ def test_a_camera_s_own_folder_changes_its_nights_and_not_its_days(yolo, adapted
             for camera in (load_config(config).camera("hall"), Camera())
         )
         assert own.any() and np.allclose(own, stock, atol=0.01) == is_same
+
+
+@pytest.mark.parametrize(
+    ("text", "asked", "chosen"),
+    [
+        ("{pose: blazepose, cameras: {a: {}}}", None, "blazepose"),
+        ("{pose: blazepose, cameras: {a: {pose: YOLO}}}", None, "yolo"),
+        ("{cameras: {a: {pose: yolo}}}", "blazepose", "blazepose"),
+    ],
+)
+def test_files_get_the_option_s_model_or_the_camera_s_or_the_site_s(tmp_path, text, asked, chosen):
+    (config := tmp_path / "site.yaml").write_text(text)
+    camera, pose = chosen_models(config, None, None, asked)
+    assert (camera.pose, pose) == (None, chosen)
 
 
 def test_it_runs_in_batches_too(adapted, walk):

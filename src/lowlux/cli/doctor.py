@@ -37,6 +37,8 @@ def doctor(
         pose = pose.lower()
     elif pose and not Path(pose).is_dir():
         raise ConfigError(f"--pose: {pose!r} is neither yolo, blazepose nor a model folder")
+    elif pose:
+        pose = str(Path(pose).absolute())
     for name, check in _checks(config, pose, device):
         try:
             verdict, words = check()
@@ -53,13 +55,16 @@ def _checks(
 ) -> Iterator[tuple[str, Callable[[], Finding]]]:
     yield "runtime", partial(_runtime, device)
     yield "video", _codecs
-    for model in [pose] if pose else ["yolo"] if device else options.PoseModel:
+    for model in (models := [pose] if pose else ["yolo"] if device else list(options.PoseModel)):
         yield model, partial(_model, model, device)
     yield "offline", partial(_offline, pose)
     if config:
         load = cache(partial(_load, config))
-        yield "config", lambda: _config(config, load())
+        yield "config", lambda: _config(config, load(), pose)
         with suppress(ConfigError):  # that check has named it
+            named = (camera.pose or pose or load().pose for camera in load().cameras.values())
+            for model in sorted({each for each in named if each} - {*models}):
+                yield model, partial(_model, model, device)
             if _is_live(load()):
                 from lowlux.cli.doctor_site import site_checks
 
@@ -118,15 +123,14 @@ def _offline(pose: str | None) -> Finding:
     return "ok", "ready to run without a network"
 
 
-def _config(path: Path, site: "Site") -> Finding:
+def _config(path: Path, site: "Site", pose: str | None) -> Finding:
     from lowlux.action.recogniser import PART, Recogniser, Recognisers
-    from lowlux.models.trained import holds
+    from lowlux.models.trained import folder_with
 
     cameras, shipped = site.cameras, Recogniser()
     for camera in cameras.values():
-        pose = Path(camera.pose or site.pose or "")
-        folder = pose if holds(pose, PART) else None
-        own = Recogniser(folder) if (folder := camera.action_model or folder) else None
+        folder = camera.action_model or folder_with(PART, camera.pose or pose or site.pose)
+        own = Recogniser(folder) if folder else None
         Recognisers(shipped, own).check_known(camera.action_events)
     zones = sum(len(camera.zones) for camera in cameras.values())
     return "ok", f"{path} is valid (cameras: {len(cameras)}, zones: {zones})"

@@ -29,6 +29,7 @@ def enhance(
 ) -> None:
     """Show what the pose model sees after the light stage, beside the original."""
     from lowlux.light.enhancer import Enhancer
+    from lowlux.models.trained import folder_with
     from lowlux.render.comparison import enhance_still, enhance_video
     from lowlux.video.sources import VIDEO_SUFFIXES
 
@@ -39,7 +40,7 @@ def enhance(
         raise ConfigError(f"{target}: must end in .mp4, since {source} is a video")
     if source.exists() and target.exists() and target.samefile(source):
         raise ConfigError(f"{target}: this would overwrite its source")
-    enhancer = Enhancer(light_model)
+    enhancer = Enhancer(light_model or folder_with("denoiser", settings.pose))
     if ending in STILL_ENDINGS:
         dark = enhance_still(source, target, settings, enhancer, beside=beside)
     else:

@@ -58,7 +58,8 @@ def actions(
     clips = with_use(read_labelled(source, folder), use, source)
     if models and not clips[0].use:
         tell(f"No clip of {source} is marked test, so all count. Any that were trained on flatter.")
-    if not models and pose and Path(pose).is_dir() and holds(Path(pose).absolute(), PART):
+    is_folder = pose and pose.lower() not in list(options.PoseModel) and Path(pose).is_dir()
+    if not models and pose and is_folder and holds(Path(pose).absolute(), PART):
         models = [Path(pose)]
     variants = {str(model): runs_in(model) for model in models or ()} or {"shipped": {"": SHIPPED}}
     folders = [run for runs in variants.values() for run in runs.values()]

@@ -90,7 +90,10 @@ def chosen_camera(
 
     if config is None and name is not None:
         raise ConfigError("--camera names a camera in a config; give that with --config")
-    camera = Camera() if config is None else load_config(config).camera(name)
+    camera = Camera()
+    if config is not None:
+        camera = (site := load_config(config)).camera(name)
+        camera = camera.model_copy(update={"pose": camera.pose or site.pose})
     if model is not None:
         camera = camera.model_copy(update={"action_model": model, "recogniser": True})
     return camera if light is None else camera.model_copy(update={"light": chosen_steps(light)})

@@ -80,6 +80,11 @@ def holds(folder: Path, part: str) -> bool:
     return folder.is_absolute() and part in read_manifest(folder).parts
 
 
+def folder_with(part: str, pose: str | None) -> Path | None:
+    """A pose model's folder, if it has one, and that part came with it."""
+    return Path(pose) if pose and holds(Path(pose), part) else None
+
+
 def checked_part(folder: Path, name: str) -> Path:
     """The file of one graph, checked against the manifest."""
     manifest = read_manifest(folder)

@@ -10,7 +10,7 @@ from lowlux.core.geometry import sides
 from lowlux.core.poses import Poses
 from lowlux.light.enhancer import Enhancer
 from lowlux.models.runtime import Runtime
-from lowlux.models.trained import holds
+from lowlux.models.trained import folder_with
 from lowlux.pose.canvas import Canvas
 from lowlux.pose.estimator import Estimator, load_estimator, load_night_estimator
 from lowlux.pose.look import Look
@@ -35,8 +35,7 @@ class InferenceQueue:
     def on(cls, runtime: Runtime, pose: str | None, light_model: Path | None = None) -> Self:
         """A pose folder's own denoiser serves, unless `light_model` names another."""
         by_day = load_estimator(pose, runtime)
-        own = Path(by_day.name) if holds(Path(by_day.name), "denoiser") else None
-        enhancer = Enhancer(light_model or own, runtime)
+        enhancer = Enhancer(light_model or folder_with("denoiser", by_day.name), runtime)
         return cls(by_day, enhancer, runtime.at_once, load_night_estimator(by_day, runtime))
 
     def submit(self, canvas: Canvas, look: Look, min_score: float) -> Future[Poses]:

@@ -74,7 +74,7 @@ def lifted(dark: Floats, gain: float = 1) -> Pixels:
     """By the light stage's gain, as RGB."""
     tone = tone_of(dark)
     picture = replace(tone, level=tone.black + (tone.level - tone.black) / gain).lift(dark)
-    return np.ascontiguousarray(np.broadcast_to(picture.reshape(dark.shape), (*dark.shape[:2], 3)))
+    return np.broadcast_to(picture.reshape(dark.shape), (*dark.shape[:2], 3)).copy()
 
 
 def darkened(crop: Photo, reference: Reference, synthesis: Synthesis, rng: Generator) -> Example:

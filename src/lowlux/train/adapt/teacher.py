@@ -39,11 +39,9 @@ def taught_photos(
         room = np.median(thumbnails, axis=0).astype(np.uint8)
         for frame in alike:
             progress(done := done + 1, len(frames))
-            photo = _labelled(frame, queue)
-            if len(alike) >= LEAST_FRAMES:
-                photo = replace(
-                    photo, unsure=np.vstack([photo.unsure, _changes(frame.pixels, room)])
-                )
+            photo, everywhere = _labelled(frame, queue), [[0, 0, *frame.pixels.shape[1::-1]]]
+            doubted = _changes(frame.pixels, room) if len(alike) >= LEAST_FRAMES else everywhere
+            photo = replace(photo, unsure=np.vstack([photo.unsure, doubted]))
             photos += [photo] if len(photo.boxes) else []
     return photos
 

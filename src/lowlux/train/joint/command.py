@@ -80,6 +80,7 @@ def train_joint(
     bar: ProgressBar,
 ) -> Comparison:
     check_unused(out)
+    out.mkdir(parents=True, exist_ok=True)
     with bar("reading") as progress:
         photos = labelled_photos(labelled, images, progress)
         references = read_footage([clip.path for clip in clips], Camera(), progress).references
@@ -90,9 +91,11 @@ def train_joint(
         lessons = find_lessons(clips, analyzer, progress)
     takes = list(simulated_takes(REHEARSED_TAKES, recipe.seed))
     course = Course(list(lessons.values()), TakeExamples(takes, REHEARSED_SHARES), recipe.seed)
+    checked = {reference.source.rpartition(" at ")[0] for reference in aside.references}
     dark = [
         DarkClip(lesson.trails[0], np.isin(course.outputs, lesson.label), seen)
         for clip, lesson in lessons.items()
+        if str(clip.path) not in checked
         if not lesson.is_only_mirrored and (seen := glimpses(clip.path, lesson.trails[0]))
     ]
     if not dark:

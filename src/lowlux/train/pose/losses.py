@@ -65,7 +65,7 @@ def imitation_loss(cells: Cells, lit: Cells, targets: Targets) -> Tensor:
     found = is_on * box_iou(lit.boxes[:, None], targets.boxes[:, :, None]).gt(0.5)
     is_missed = (found * lit.logits.sigmoid()[:, None]).amax(2, keepdim=True) < MISSED_BELOW
     is_blind = (is_on & is_missed).any(1)
-    is_blind |= inside(lit.centres, targets.unsure).any(1) & ~targets.is_complete[:, None]
+    is_blind |= inside(lit.centres, targets.unsure).any(1)
     trusted = ~is_blind | (is_on & ~is_missed).any(1)
 
     counts = [level[0, 0].numel() for level in lit.features[2:]]
