@@ -147,9 +147,10 @@ def test_lying_people_and_the_real_footage_count_on_their_own():
             Sight(30, 21, [someone] * 10),
             Sight(35, 19, [someone] * 10),
             Sight(35, 21, [someone, Poses.empty()] * 5),
+            Sight(35, 21, [replace(someone, scores=np.array([0.4]))] * 10),
         )
     ]
-    assert verdicts == [None, "upright people", "lying people", "the real footage"]
+    assert verdicts == [None, "upright people", "lying people", *["the real footage"] * 2]
 
 
 def test_the_teacher_finds_someone_upside_down_and_doubts_what_else_moves(yolo, walk, tmp_path):
@@ -170,6 +171,7 @@ def test_a_synthesis_that_moves_people_is_caught(material):
     moved = [replace(each, dark=np.roll(each.dark, 6, axis=1)) for each in examples]
     assert not review.have_moved(*review.joints_in_place(examples))
     assert review.have_moved(*review.joints_in_place(moved))
+    assert review.have_moved(*review.joints_in_place([replace(moved[0], dark=0 * moved[0].dark)]))
 
 
 def test_what_is_wrong_with_the_footage_is_named(yolo, site, tmp_path):

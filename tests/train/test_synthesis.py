@@ -105,7 +105,7 @@ def test_the_frequency_loss_minds_lost_noise_more_than_other_noise():
 def test_lcim_starts_as_the_plain_vae_and_learns(tmp_path, monkeypatch):
     monkeypatch.setattr(udapose, "timed_steps", lambda *_: ((n, n / 30) for n in range(30)))
     monkeypatch.setattr(udapose, "CPU_CROPS", (2, 16))
-    design = Design(lcim_width=0.02)
+    design = Design(lcim_width=0.004)
     with_lcim, without = (
         udapose.Udapose(tiny_vae(), replace(design, lcim_scales=n), None, CPU) for n in (4, 0)
     )

@@ -67,11 +67,9 @@ class Comparison:
         if self.after.lying < self.before.lying:
             return "lying people"
         found = self.before.found
-        return (
-            "the real footage"
-            if found >= LEAST_REAL_PEOPLE and self.kept < LEAST_KEPT * found
-            else None
-        )
+        # One that is less sure of real people loses falls, however well it places their joints.
+        is_worse = self.kept < LEAST_KEPT * found or self.after.found < found
+        return "the real footage" if found >= LEAST_REAL_PEOPLE and is_worse else None
 
     @property
     def words(self) -> str:

@@ -123,6 +123,8 @@ def _reviewed(supply: Supply, sheet: Path) -> str:
     stayed, told = review.joints_in_place(examples)
     words = f"Of {told} joints that can be told in it, {stayed} are where their labels say."
     if review.have_moved(stayed, told):
-        raise ModelError(f"the synthesis moves people, so nothing was learned. {words} See {sheet}")
+        raise ModelError(
+            f"the synthesis moves or erases people, so nothing was learned. {words} See {sheet}"
+        )
     log.info("%s shows the synthetic darkness. %s", sheet, words)
     return words

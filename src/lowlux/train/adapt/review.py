@@ -70,7 +70,8 @@ def joints_in_place(examples: Sequence[Example]) -> tuple[int, int]:
 
 
 def have_moved(stayed: int, told: int) -> bool:
-    return told >= LEAST_JOINTS and stayed < LEAST_IN_PLACE * told
+    """Also if nothing at all is left of the people."""
+    return not told or (told >= LEAST_JOINTS and stayed < LEAST_IN_PLACE * told)
 
 
 def _smoothed(pixels: Pixels) -> Floats:

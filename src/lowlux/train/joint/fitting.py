@@ -102,7 +102,8 @@ class JointFitting:
         optimiser.zero_grad()
         total = stages.POSE_WEIGHT * pose + stages.CLASS_WEIGHT * classes
         (total + stages.ENHANCEMENT_WEIGHT * enhancement).backward()
-        rates = stage.pose_rate, stage.recogniser_rate
+        windows, frames, _ = self._counts
+        rates = stage.pose_rate_for(windows * frames + count), stage.recogniser_rate
         for group, rate in zip(optimiser.param_groups, rates, strict=True):
             torch.nn.utils.clip_grad_norm_(group["params"], stages.MOST_GRADIENT)
             group["lr"] = rate * stage.share_of_rates(epoch)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 ENHANCEMENT_WEIGHT, POSE_WEIGHT, CLASS_WEIGHT = 0.001, 1.0, 0.5
 MOST_GRADIENT = 1.0
+CLIP_FRAMES = 50  # in the paper, where each passes through the pose network
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,10 @@ class Stage:
     dropout: float
     weight_decay: float = 0.0
     anneals: bool = False
+
+    def pose_rate_for(self, frames: int) -> float:
+        """Fewer frames give a noisier gradient, which at the full rate wrecks the joints."""
+        return self.pose_rate * math.sqrt(frames / (self.batch * CLIP_FRAMES))
 
     def share_of_rates(self, epoch: float) -> float:
         annealed = (1 + math.cos(math.pi * epoch / self.epochs)) / 2 if self.anneals else 1

@@ -22,8 +22,11 @@ class Merge(nn.Module):
         self.outward = zeroed(nn.Conv2d(inner, decoded, 3, padding=1))
 
     def forward(self, decoded: Tensor, detail: Tensor) -> Tensor:
-        values, gates = self.inward(torch.cat([decoded, detail], 1)).chunk(2, 1)
-        return torch.add(decoded, self.outward(values * functional.gelu(gates)))
+        # The VAE's features run into the hundreds, and GEGLU would square that.
+        joined = torch.cat([functional.group_norm(each, 1) for each in (decoded, detail)], 1)
+        values, gates = self.inward(joined).chunk(2, 1)
+        spread = decoded.detach().std((1, 2, 3), keepdim=True)
+        return torch.addcmul(decoded, spread, self.outward(values * functional.gelu(gates)))
 
 
 class Injector(nn.Module):

@@ -25,7 +25,7 @@ from lowlux.train.timed import timed_steps
 LATENT_SCALE = 0.18215
 TRAINING_MEANS = (0.3, 0.5)
 CPU_CROPS, GPU_CROPS = (1, 48), (8, 256)  # how many in a step, and their side
-RATE = 2e-5  # at the authors' width. A narrower one takes larger steps
+RATE = 4e-6  # at the authors' width. A narrower one takes larger steps
 OLD_NAMES = {"query": "to_q", "key": "to_k", "value": "to_v", "proj_attn": "to_out.0"}
 
 
