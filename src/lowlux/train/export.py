@@ -1,11 +1,17 @@
-"""From a PyTorch network to an ONNX graph."""
+"""From a PyTorch network to an ONNX graph, and its weights back again."""
 
 import logging
 import warnings
+from pathlib import Path
 
 import onnx
 import torch
 from torch import Tensor, nn
+
+
+def read_weights(graph: Path) -> dict[str, Tensor]:
+    tensors = onnx.load(graph).graph.initializer
+    return {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in tensors}
 
 
 def export_graph(

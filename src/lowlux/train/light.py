@@ -16,6 +16,7 @@ from lowlux.core.progress import Progress
 from lowlux.models.folder import obtain
 from lowlux.models.sources import RESNET_REPOSITORY, RESNET_WEIGHTS
 from lowlux.models.trained import check_unused, write_folder
+from lowlux.train.checkpoints import checkpoint_folder
 from lowlux.train.dark_pairs import SIDE, dark_pair
 from lowlux.train.features import FeatureLoss
 from lowlux.train.light_fitting import LightFitting, Schedule
@@ -72,10 +73,8 @@ def train_light(
     check_unused(out)
     photos, schedule = _read_photos(folder), Schedule().scaled(scale)
     features = FeatureLoss(obtain("resnet18") / RESNET_WEIGHTS)
-    # Only a run with the same photos and settings is resumed.
-    recipe = repr((seed, schedule, [zlib.crc32(photo.tobytes()) for photo in photos]))
-    checkpoints = out / f"unfinished-{zlib.crc32(recipe.encode()):08x}"
-    checkpoints.mkdir(parents=True, exist_ok=True)
+    contents = [zlib.crc32(photo.tobytes()) for photo in photos]
+    checkpoints = checkpoint_folder(out, (seed, schedule, contents))
     fitting = LightFitting(features, checkpoints, schedule, seed)
     for done, _ in enumerate(fitting.run(photos), 1):
         progress(done, schedule.total)

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from lowlux.core.arrays import Pixels
+from lowlux.train.checkpoints import restore, save
 from lowlux.train.curve import CurveNetwork, curve_loss
 from lowlux.train.dark_pairs import SIDE, DarkPair, dark_pair
 from lowlux.train.denoiser import Denoiser
@@ -93,11 +94,8 @@ class LightFitting:
         kernels, others = split_kernels(list(network.parameters()))
         optimisers = Muon(kernels, rate), torch.optim.Adam(others, rate)
         parts: list[nn.Module | torch.optim.Optimizer] = [network, *optimisers]
-        checkpoint, done = self._folder / f"{phase}.pt", 0
-        if checkpoint.exists():
-            done, states = torch.load(checkpoint)
-            for part, state in zip(parts, states, strict=True):
-                part.load_state_dict(state)
+        checkpoint = self._folder / f"{phase}.pt"
+        done = restore(checkpoint, parts) or 0
         yield from [None] * done
         for step in range(done + 1, steps + 1):
             network.zero_grad()
@@ -110,7 +108,5 @@ class LightFitting:
                 optimiser.param_groups[0]["lr"] = rate * min(share / WARM_UP, 1 - share)
                 optimiser.step()
             if step % SAVE_EVERY == 0 or step == steps:
-                unfinished = checkpoint.with_suffix(".part")
-                torch.save((step, [part.state_dict() for part in parts]), unfinished)
-                unfinished.replace(checkpoint)
+                save(checkpoint, step, parts)
             yield

@@ -4,18 +4,10 @@ import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from time import monotonic
-from typing import Any, Protocol
 
-import torch
-
-from lowlux.core.files import replacing
+from lowlux.train.checkpoints import Stateful, restore, save
 
 SAVE_EVERY_S = 30.0
-
-
-class Stateful(Protocol):
-    def state_dict(self) -> Any: ...
-    def load_state_dict(self, state: Any, /) -> Any: ...
 
 
 def timed_steps(
@@ -33,18 +25,3 @@ def timed_steps(
         if is_done:
             return
         yield step, min(spent_s / seconds, 1)
-
-
-def save(checkpoint: Path, place: Any, parts: Sequence[Stateful]) -> None:
-    with replacing(checkpoint) as file:
-        torch.save((place, [part.state_dict() for part in parts]), file)
-
-
-def restore(checkpoint: Path, parts: Sequence[Stateful]) -> Any:
-    """The place that was saved with them, if there is a checkpoint."""
-    if not checkpoint.exists():
-        return None
-    place, states = torch.load(checkpoint, "cpu", weights_only=True)
-    for part, state in zip(parts, states, strict=True):
-        part.load_state_dict(state)
-    return place

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import onnx
 import torch
 
 from lowlux.action.recogniser import PART
@@ -10,7 +9,7 @@ from lowlux.action.trail import STEPS, WIDTH
 from lowlux.models.trained import checked_part
 from lowlux.train.actions.encoding import Design
 from lowlux.train.actions.network import ActionNetwork
-from lowlux.train.export import export
+from lowlux.train.export import export, read_weights
 
 
 def recogniser_graph(network: ActionNetwork) -> bytes:
@@ -23,8 +22,7 @@ def recogniser_graph(network: ActionNetwork) -> bytes:
 
 
 def read_network(folder: Path) -> ActionNetwork:
-    tensors = onnx.load(checked_part(folder, PART)).graph.initializer
-    weights = {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in tensors}
+    weights = read_weights(checked_part(folder, PART))
     network = ActionNetwork(len(weights["classify.bias"]), Design())
     network.load_state_dict({name: weights[name] for name in network.state_dict()})
     return network

@@ -24,6 +24,7 @@ from lowlux.train.actions.graph import recogniser_graph
 from lowlux.train.actions.lessons import Course, Lesson
 from lowlux.train.actions.split import validation_groups
 from lowlux.train.actions.viewings import training_viewings
+from lowlux.train.checkpoints import checkpoint_folder
 from lowlux.train.motion.simulation import simulated_takes
 
 log = logging.getLogger(__name__)
@@ -125,9 +126,8 @@ def train_actions(
         contents = [
             (each.label, zlib.crc32(each.trails[0].rows.tobytes())) for each in lessons.values()
         ]
-        settings = repr((recipe.seed, recipe.from_scratch, course.schedule, aside, contents))
-        checkpoints = out / f"unfinished-{zlib.crc32(settings.encode()):08x}"
-        checkpoints.mkdir(exist_ok=True)
+        settings = recipe.seed, recipe.from_scratch, course.schedule, aside, contents
+        checkpoints = checkpoint_folder(out, settings)
         for done in course.run(aside, checkpoints):
             progress(done, 1)
 

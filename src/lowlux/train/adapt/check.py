@@ -23,13 +23,13 @@ from lowlux.pose.canvas import Canvas
 from lowlux.pose.look import Look
 from lowlux.pose.queue import InferenceQueue
 from lowlux.track.sightings import merge
+from lowlux.track.survey import VIDEO_SIDE
 from lowlux.train.adapt.examples import LYING_DEG, as_sent
-from lowlux.train.adapt.photo import Photo, evenly
+from lowlux.train.adapt.photo import Photo, evenly, rotation
 from lowlux.train.synthesis.fast import fast
 from lowlux.train.synthesis.reference import Reference
 
 MOST_CHECKED = 50
-VIDEO_SIDE = 384
 LEAST_SCORE, FOUND, KEPT = 0.01, 0.5, 0.25
 LEAST_KEPT, LEAST_REAL_PEOPLE = 0.85, 10
 
@@ -115,7 +115,7 @@ def compare(
 def _turned(photo: Photo, degrees: float, side: int) -> Photo:
     size, turn = np.array(photo.pixels.shape[1::-1]), math.radians(degrees)
     zoom = min(side / size.max(), 1)
-    axes = zoom * np.array([[math.cos(turn), -math.sin(turn)], [math.sin(turn), math.cos(turn)]])
+    axes = zoom * rotation(turn)
     width, height = (max(round(zoom * n), 1) for n in (size[::-1] if degrees else size))
     shift = np.array([width, height]) / 2 - axes @ size / 2
     return photo.warped(np.column_stack([axes, shift]), (width, height))

@@ -17,6 +17,7 @@ from lowlux.train.adapt.material import Material, Sources, gather
 from lowlux.train.adapt.student import Student
 from lowlux.train.adapt.supply import Supply, prepared
 from lowlux.train.adapt.tuning import tune
+from lowlux.train.checkpoints import checkpoint_folder
 from lowlux.train.pose.network import Additions
 from lowlux.train.synthesis.design import Design
 
@@ -87,11 +88,7 @@ def adapt(sources: Sources, out: Path, recipe: Recipe, bar: ProgressBar) -> Comp
 def unfinished(out: Path, settings: object, material: Material) -> Path:
     """A folder for checkpoints. Only a run with the same pictures and settings is resumed."""
     pictures = [p.pixels for p in material.photos] + [r.picture for r in material.references]
-    contents = repr((settings, [zlib.crc32(picture.tobytes()) for picture in pictures]))
-    (folder := out / f"unfinished-{zlib.crc32(contents.encode()):08x}").mkdir(
-        parents=True, exist_ok=True
-    )
-    return folder
+    return checkpoint_folder(out, (settings, [zlib.crc32(each.tobytes()) for each in pictures]))
 
 
 def trained(

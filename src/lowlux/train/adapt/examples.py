@@ -14,7 +14,7 @@ from lowlux.core.arrays import Floats, Pixels
 from lowlux.core.geometry import centre, sides
 from lowlux.light.stage import tone_of
 from lowlux.pose.yolo import PADDING_GREY
-from lowlux.train.adapt.photo import Photo
+from lowlux.train.adapt.photo import Photo, rotation
 from lowlux.train.pose.targets import Targets
 from lowlux.train.synthesis.reference import Reference, Synthesis
 
@@ -52,7 +52,7 @@ def crop_of(photo: Photo, rng: Generator, side: int = SIDE) -> Photo:
     zoom = float(np.clip(rng.uniform(*PERSON_SHARE) * side / sides(box).max(), *ZOOM))
     degrees = rng.uniform(*LYING_DEG) if rng.random() < LYING_SHARE else rng.normal(0, LEANING_DEG)
     turn = math.radians(degrees) * rng.choice([-1, 1])
-    axes = zoom * np.array([[math.cos(turn), -math.sin(turn)], [math.sin(turn), math.cos(turn)]])
+    axes = zoom * rotation(turn)
     axes[:, 0] *= rng.choice([-1, 1])
     size = np.array(photo.pixels.shape[1::-1])
     reach = np.minimum(0.45 * side / zoom, size / 2)

@@ -1,6 +1,7 @@
 """A lit picture with its people, from labels or from the stock model."""
 
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -68,6 +69,11 @@ class Photo:
         unsure = np.vstack([_warped_boxes(self.unsure, matrix), boxes[~kept]])
         pixels = np.asarray(warped, np.uint8)
         return replace(self, pixels=pixels, boxes=boxes[kept], joints=joints[kept], unsure=unsure)
+
+
+def rotation(turn: float) -> Floats:
+    """Clockwise in the picture, in radians."""
+    return np.array([[math.cos(turn), -math.sin(turn)], [math.sin(turn), math.cos(turn)]])
 
 
 def _warped_boxes(boxes: Floats, matrix: Floats) -> Floats:

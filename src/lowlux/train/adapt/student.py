@@ -1,6 +1,5 @@
 """The denoiser and the pose network as one, and what they lose on a batch."""
 
-import onnx
 import torch
 from torch import Tensor, nn
 
@@ -11,6 +10,7 @@ from lowlux.models.trained import checked_part
 from lowlux.pose.yolo import PARTS, stock_graph
 from lowlux.train.adapt.examples import Batch
 from lowlux.train.denoiser import Denoiser
+from lowlux.train.export import read_weights
 from lowlux.train.light_graphs import picture_graph
 from lowlux.train.pose.graphs import night_graphs
 from lowlux.train.pose.losses import imitation_loss, pose_loss
@@ -37,8 +37,7 @@ def _lay_out(network: nn.Module, layout: torch.memory_format) -> None:
 
 
 def shipped_denoiser() -> Denoiser:
-    tensors = onnx.load(checked_part(enhancer.SHIPPED, "denoiser")).graph.initializer
-    weights = {each.name: torch.tensor(onnx.numpy_helper.to_array(each)) for each in tensors}
+    weights = read_weights(checked_part(enhancer.SHIPPED, "denoiser"))
     denoiser = Denoiser()
     denoiser.load_state_dict({name: weights[f"network.{name}"] for name in denoiser.state_dict()})
     return denoiser

@@ -20,11 +20,12 @@ from lowlux.train.actions.lessons import OWN
 from lowlux.train.adapt.examples import batch_of
 from lowlux.train.adapt.student import best_device, teacher_on
 from lowlux.train.adapt.supply import Supply
+from lowlux.train.checkpoints import restore, save
 from lowlux.train.joint import stages
 from lowlux.train.joint.chain import Chain, Window
 from lowlux.train.joint.clips import Glimpse
 from lowlux.train.joint.stages import Stage
-from lowlux.train.timed import SAVE_EVERY_S, restore, save
+from lowlux.train.timed import SAVE_EVERY_S
 
 # Of each batch's windows, some pass through the pose network, with some frames of each.
 CPU_COUNTS, GPU_COUNTS = (3, 2, 4), (16, 8, 32)  # those windows, their frames, and labelled stills

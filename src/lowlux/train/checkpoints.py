@@ -1,0 +1,37 @@
+"""What lets a stopped training run resume."""
+
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import torch
+
+from lowlux.core.files import replacing
+
+
+class Stateful(Protocol):
+    def state_dict(self) -> Any: ...
+    def load_state_dict(self, state: Any, /) -> Any: ...
+
+
+def checkpoint_folder(out: Path, settings: object) -> Path:
+    """Only a run with the same settings finds it again."""
+    folder = out / f"unfinished-{zlib.crc32(repr(settings).encode()):08x}"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def save(checkpoint: Path, place: Any, parts: Sequence[Stateful]) -> None:
+    with replacing(checkpoint) as file:
+        torch.save((place, [part.state_dict() for part in parts]), file)
+
+
+def restore(checkpoint: Path, parts: Sequence[Stateful]) -> Any:
+    """The place that was saved with them, if there is a checkpoint."""
+    if not checkpoint.exists():
+        return None
+    place, states = torch.load(checkpoint, "cpu", weights_only=True)
+    for part, state in zip(parts, states, strict=True):
+        part.load_state_dict(state)
+    return place
