@@ -18,13 +18,38 @@ from lowlux.train.adapt.photo import Photo, rotation
 from lowlux.train.pose.targets import Targets
 from lowlux.train.synthesis.reference import Reference, Synthesis
 
-SIDE = 256
-PERSON_SHARE, ZOOM = (0.5, 1.5), (0.55, 1.2)  # of the crop's side; of the photo's size
 LYING_SHARE, LYING_DEG, LEANING_DEG = 0.08, (55, 125), 5
 DUSK_SHARE = 0.2  # the paper's lit share: the same network serves all that the gate calls dark
 MOST_MERGED, MOVING_SHARE = 7, 0.6
 GAIN_SPREAD = 0.15
+MOST_BLUR = 1.0  # pixels: long exposures and encoders leave night video soft
 HIDDEN_SHARE, MOST_HIDDEN, HIDING_SIZE = 0.05, 6, 0.07  # of examples; joints; of the box's side
+
+
+@dataclass(frozen=True)
+class Framing:
+    """How large people are for the denoiser, and then for the pose network.
+
+    Attributes:
+        side: Of a crop, which the pose network gets enlarged to `shown`.
+        person: A share of that side, within the limits of `zoom` on the photo.
+        room_share: Of the crops, which are from anywhere.
+    """
+
+    side: int
+    shown: int
+    person: tuple[float, float]
+    zoom: tuple[float, float]
+    room_share: float = 0
+
+
+STILLS = Framing(256, 256, (0.5, 1.5), (0.55, 1.2))
+# Video is restored at about half a photo's size, and every look enlarges that.
+VIDEO = Framing(144, 192, (0.5, 1.1), (0.25, 0.9), 0.15)
+
+
+def framing_for(references: Sequence[Reference]) -> Framing:
+    return VIDEO if all(each.is_video for each in references) else STILLS
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +63,7 @@ class Example:
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """Pictures are RGB from 0 to 1."""
+    """Pictures are RGB from 0 to 1. The `targets` are in the pixels of `lit`."""
 
     lit: Tensor
     dark: Tensor
@@ -46,17 +71,20 @@ class Batch:
     targets: Targets
 
 
-def crop_of(photo: Photo, rng: Generator, side: int = SIDE) -> Photo:
+def crop_of(photo: Photo, rng: Generator, framing: Framing = STILLS) -> Photo:
     """Around one of its people, who is sometimes laid down."""
-    box = photo.boxes[rng.choice(len(photo.boxes), p=_chances(photo.boxes))]
-    zoom = float(np.clip(rng.uniform(*PERSON_SHARE) * side / sides(box).max(), *ZOOM))
+    side, box = framing.side, photo.boxes[rng.choice(len(photo.boxes), p=_chances(photo.boxes))]
+    zoom = float(np.clip(rng.uniform(*framing.person) * side / sides(box).max(), *framing.zoom))
     degrees = rng.uniform(*LYING_DEG) if rng.random() < LYING_SHARE else rng.normal(0, LEANING_DEG)
     turn = math.radians(degrees) * rng.choice([-1, 1])
     axes = zoom * rotation(turn)
     axes[:, 0] *= rng.choice([-1, 1])
     size = np.array(photo.pixels.shape[1::-1])
     reach = np.minimum(0.45 * side / zoom, size / 2)
-    middle = (centre(box) + rng.normal(0, 0.1, 2) * side / zoom).clip(reach, size - reach)
+    middle = centre(box) + rng.normal(0, 0.1, 2) * side / zoom
+    if rng.random() < framing.room_share:
+        middle = rng.random(2) * size
+    middle = middle.clip(reach, size - reach)
     return photo.warped(np.column_stack([axes, side / 2 - axes @ middle]), (side, side))
 
 
@@ -78,10 +106,17 @@ def lifted(dark: Floats, gain: float = 1) -> Pixels:
 
 
 def darkened(crop: Photo, reference: Reference, synthesis: Synthesis, rng: Generator) -> Example:
-    dark = as_sent(synthesis(crop.pixels, reference, rng), reference)
+    seen = _softened(crop, rng) if reference.is_video else crop
+    dark = as_sent(synthesis(seen.pixels, reference, rng), reference)
     if reference.is_video or rng.random() < DUSK_SHARE:
-        dark = _calmer(dark, crop, rng, is_video=reference.is_video)
+        dark = _calmer(dark, seen, rng, is_video=reference.is_video)
     return Example(crop, lifted(dark, math.exp(rng.normal(0, GAIN_SPREAD))), reference.is_video)
+
+
+def _softened(crop: Photo, rng: Generator) -> Photo:
+    across, down = rng.uniform(0.1, MOST_BLUR, 2).tolist()
+    soft = cv2.GaussianBlur(crop.pixels, (0, 0), sigmaX=across, sigmaY=down)
+    return replace(crop, pixels=np.asarray(soft, np.uint8))
 
 
 def _calmer(dark: Floats, crop: Photo, rng: Generator, *, is_video: bool) -> Floats:
@@ -122,7 +157,7 @@ def sometimes_hidden(example: Example, rng: Generator) -> Pixels:
     return with_hidden_joints(example.dark, example.lit, count, rng)
 
 
-def batch_of(examples: Sequence[Example], device: torch.device) -> Batch:
+def batch_of(examples: Sequence[Example], shown: int, device: torch.device) -> Batch:
     def pictures(each: list[Pixels]) -> Tensor:
         return torch.from_numpy(np.stack(each)).to(device).permute(0, 3, 1, 2) / 255
 
@@ -132,7 +167,8 @@ def batch_of(examples: Sequence[Example], device: torch.device) -> Batch:
             place[: len(rows)] = rows
         return torch.from_numpy(values).to(device)
 
-    photos = [example.lit for example in examples]
+    enlargement = np.eye(2, 3) * shown / len(examples[0].dark)
+    photos = [example.lit.warped(enlargement, (shown, shown)) for example in examples]
     targets = Targets(
         padded([photo.boxes for photo in photos]),
         padded([photo.joints for photo in photos]),

@@ -60,6 +60,8 @@ class Student(nn.Module):
         with torch.no_grad():
             lit = teacher.cells(_grey_where(batch.is_grey, batch.lit))
         restored = self.restore(batch.dark, batch.is_grey)
+        if restored.shape != batch.lit.shape:
+            restored = nn.functional.interpolate(restored, batch.lit.shape[2:], mode="bilinear")
         cells = self.pose.cells(restored)
         assigned = assign(cells, batch.targets)
         joints = self.pose.joints_at(cells, assigned.cells)

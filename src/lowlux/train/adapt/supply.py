@@ -9,7 +9,15 @@ import torch
 from torch import Tensor
 
 from lowlux.core.progress import ProgressBar
-from lowlux.train.adapt.examples import Example, crop_of, darkened, sometimes_hidden
+from lowlux.train.adapt.examples import (
+    Batch,
+    Example,
+    batch_of,
+    crop_of,
+    darkened,
+    framing_for,
+    sometimes_hidden,
+)
 from lowlux.train.adapt.photo import Photo
 from lowlux.train.adapt.student import best_device
 from lowlux.train.synthesis.design import Design
@@ -46,10 +54,9 @@ class Supply:
         crop = self._crop(np.random.default_rng([self.seed, number]))
         return Example(crop, self.stock[number].numpy(), self.reference(number).is_video)
 
-    def lesson(self, number: int) -> Example:
-        """For training."""
-        example, rng = self.example(number), np.random.default_rng([self.seed, number, 2])
-        return replace(example, dark=sometimes_hidden(example, rng))
+    def batch(self, step: int, count: int, device: torch.device) -> Batch:
+        lessons = map(self._lesson, range(step * count, (step + 1) * count))
+        return batch_of(list(lessons), framing_for(self.references).shown, device)
 
     def state_dict(self) -> list[Tensor]:
         return self.stock
@@ -57,8 +64,13 @@ class Supply:
     def load_state_dict(self, state: list[Tensor]) -> None:
         self.stock = state
 
+    def _lesson(self, number: int) -> Example:
+        example, rng = self.example(number), np.random.default_rng([self.seed, number, 2])
+        return replace(example, dark=sometimes_hidden(example, rng))
+
     def _crop(self, rng: np.random.Generator) -> Photo:
-        return crop_of(self.photos[int(rng.integers(len(self.photos)))], rng)
+        photo = self.photos[int(rng.integers(len(self.photos)))]
+        return crop_of(photo, rng, framing_for(self.references))
 
 
 def prepared(

@@ -9,7 +9,7 @@ import numpy as np
 
 from lowlux.core.arrays import Floats, Pixels
 from lowlux.core.frame import Frame
-from lowlux.core.geometry import containment
+from lowlux.core.geometry import containment, iou
 from lowlux.core.poses import Poses
 from lowlux.core.progress import Progress
 from lowlux.core.skeleton import SEEN
@@ -22,7 +22,8 @@ from lowlux.train.adapt.footage import LitFrame
 from lowlux.train.adapt.photo import Photo
 
 SIDE = 448
-SURE, SURE_IF_TURNED, FAINT = 0.6, 0.65, 0.1
+SURE, SURE_IF_TURNED, SURE_IF_MOVED, FAINT = 0.6, 0.65, 0.35, 0.1
+MOVED_IOU = 0.3
 SAME = 0.6  # of the smaller box
 LEAST_FRAMES = 5  # to tell the room from what moves in it
 CHANGE_LEVELS, LEAST_CHANGE = 20, 0.003  # and a share of the picture
@@ -39,14 +40,14 @@ def taught_photos(
         room = np.median(thumbnails, axis=0).astype(np.uint8)
         for frame in alike:
             progress(done := done + 1, len(frames))
-            photo, everywhere = _labelled(frame, queue), [[0, 0, *frame.pixels.shape[1::-1]]]
-            doubted = _changes(frame.pixels, room) if len(alike) >= LEAST_FRAMES else everywhere
-            photo = replace(photo, unsure=np.vstack([photo.unsure, doubted]))
+            changes = _changes(frame.pixels, room) if len(alike) >= LEAST_FRAMES else None
+            photo = _labelled(frame, changes, queue)
             photos += [photo] if len(photo.boxes) else []
     return photos
 
 
-def _labelled(frame: LitFrame, queue: InferenceQueue) -> Photo:
+def _labelled(frame: LitFrame, changes: Floats | None, queue: InferenceQueue) -> Photo:
+    """`changes` are the boxes that differ from the room, if that is known."""
     canvas = Canvas(View(Frame(0, frame.pixels)), queue.enhancer)
     whole = Look.whole(size := canvas.view.size, SIDE)
     looks = [replace(whole, turns=n, size=(SIDE, SIDE)) for n in range(4)]
@@ -56,10 +57,14 @@ def _labelled(frame: LitFrame, queue: InferenceQueue) -> Photo:
     plain = seen[0][seen[0].scores >= SURE]
     others = merge(seen)
     others = others[containment(others.boxes, plain.boxes).max(axis=1, initial=0) < SAME]
-    sure = Poses.joined([plain, others[others.scores >= SURE_IF_TURNED]])
+    is_sure = others.scores >= SURE_IF_TURNED
+    if changes is not None:  # the hard ones teach the most, and furniture does not move
+        has_moved = iou(others.boxes, changes).max(axis=1, initial=0) > MOVED_IOU
+        is_sure |= has_moved & (others.scores >= SURE_IF_MOVED)
+    sure = Poses.joined([plain, others[is_sure]])
     joints = sure.keypoints.copy()
     joints[..., 2] = joints[..., 2] >= SEEN
-    unsure = others.boxes[others.scores < SURE_IF_TURNED]
+    unsure = np.vstack([others.boxes[~is_sure], [[0, 0, *size]] if changes is None else changes])
     return Photo(frame.group, frame.pixels, sure.boxes, joints, unsure, is_complete=False)
 
 

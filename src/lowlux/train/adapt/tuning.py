@@ -6,7 +6,6 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from lowlux.train.adapt.examples import batch_of
 from lowlux.train.adapt.student import Student, best_device, teacher_on
 from lowlux.train.adapt.supply import Supply
 from lowlux.train.muon import Muon, split_kernels
@@ -24,9 +23,8 @@ def tune(student: Student, supply: Supply, seconds: float, checkpoint: Path) -> 
     teacher, count = teacher_on(device), CPU_BATCH if device.type == "cpu" else GPU_BATCH
     rates = _optimisers(student.to(device))
     for step, share in timed_steps(seconds, checkpoint, [student, *rates]):
-        examples = [supply.lesson(step * count + number) for number in range(count)]
         student.zero_grad()
-        student.loss(batch_of(examples, device), teacher).backward()
+        student.loss(supply.batch(step, count, device), teacher).backward()
         nn.utils.clip_grad_norm_(student.parameters(), MOST_GRADIENT)
         for optimiser, rate in rates.items():
             optimiser.param_groups[0]["lr"] = rate * min(share / WARM_UP, 1 - share)

@@ -17,7 +17,6 @@ from lowlux.core.arrays import Flags
 from lowlux.train.actions.examples import Batch
 from lowlux.train.actions.fitting import Draw, losses
 from lowlux.train.actions.lessons import OWN
-from lowlux.train.adapt.examples import batch_of
 from lowlux.train.adapt.student import best_device, teacher_on
 from lowlux.train.adapt.supply import Supply
 from lowlux.train.checkpoints import restore, save
@@ -96,9 +95,7 @@ class JointFitting:
             torch.from_numpy(cached.windows).to(self._device), cached.allowed
         )
         classes = recalled.lerp(live, self._counts[0] / stage.batch)
-        stills = batch_of(
-            [self._stills.lesson(step * count + n) for n in range(count)], self._device
-        )
+        stills = self._stills.batch(step, count, self._device)
         pose = self._chain.student.loss(stills, self._teacher)
         optimiser.zero_grad()
         total = stages.POSE_WEIGHT * pose + stages.CLASS_WEIGHT * classes
