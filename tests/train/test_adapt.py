@@ -76,7 +76,7 @@ def test_lit_footage_teaches_and_some_moments_are_set_aside(material):
     learned, aside = material
     assert len(learned.photos) >= 5 and all(each.is_video for each in learned.references)
     assert aside.photos and not {p.group for p in learned.photos} & {p.group for p in aside.photos}
-    assert not {r.source for r in learned.references} & {r.source for r in aside.references}
+    assert not {r.stretch for r in learned.references} & {r.stretch for r in aside.references}
 
 
 def test_the_folder_is_whole_and_reports_before_and_after(adapted):

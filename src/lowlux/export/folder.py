@@ -15,6 +15,7 @@ from lowlux.models.folder import obtain
 from lowlux.models.onnx_graphs import with_weights
 from lowlux.models.runtime import Graph
 from lowlux.models.trained import check_unused, write_folder
+from lowlux.pose.stock_parts import stock_parts
 from lowlux.pose.yolo import PARTS, Yolo, stock_graph
 
 TOO_FEW = "the footage shows too few people; give a minute or more with someone clearly in view"
@@ -31,11 +32,7 @@ outputs are described in lowlux's docs/speed.md.
 
 def export_plain(out: Path) -> None:
     check_unused(out)
-    graphs = {
-        part: with_weights(stock_graph(obtain("yolo"), dense=dense)).SerializeToString()
-        for dense, part in PARTS.items()
-    }
-    write_folder(out, graphs, CARD.format(about="The stock network, in 32-bit floats."))
+    write_folder(out, stock_parts(), CARD.format(about="The stock network, in 32-bit floats."))
 
 
 def export_int8(out: Path, videos: Sequence[Path], camera: Camera, bar: ProgressBar) -> str:

@@ -60,9 +60,7 @@ def adapt(sources: Sources, out: Path, recipe: Recipe, bar: ProgressBar) -> Comp
     learned, aside = gather(sources, recipe.seed, bar)
     checkpoints = unfinished(out, recipe, learned)
     student, joints = trained(learned, out, checkpoints, recipe, bar)
-    with bar("checking") as progress:
-        write_folder(checkpoints / "candidate", graphs := student.graphs(), "")
-        found = compare(checkpoints / "candidate", aside.photos, aside.references, progress)
+    graphs, found = checked(student, aside, checkpoints, bar)
     if found.failing:
         shutil.rmtree(checkpoints)
         raise ModelError(
@@ -111,6 +109,15 @@ def trained(
         for share in tune(student, supply, seconds, checkpoints / "student.pt"):
             progress(share, 1)
     return student, joints
+
+
+def checked(
+    student: Student, aside: Material, scratch: Path, bar: ProgressBar
+) -> tuple[dict[str, bytes], Comparison]:
+    """Its graphs, and how those very graphs do."""
+    with bar("checking") as progress:
+        write_folder(scratch / "candidate", graphs := student.graphs(), "")
+        return graphs, compare(scratch / "candidate", aside.photos, aside.references, progress)
 
 
 def _reviewed(supply: Supply, sheet: Path) -> str:

@@ -120,12 +120,12 @@ def _of_video(file: Path, camera: Camera, most: int) -> list[Sample]:
 
 
 def _of_frames(file: Path, earlier: Frame, frame: Frame) -> Sample:
-    group = f"{file} at {frame.time_s // ALIKE_S * ALIKE_S:.0f} s"
+    stretch = int(frame.time_s // ALIKE_S)
     before, night = (LightStage(GAIN_ONLY).update(each).night for each in (earlier, frame))
     if night is None:
-        return LitFrame(file, group, shrunk(frame.pixels))
+        return LitFrame(file, f"{file} {stretch}", shrunk(frame.pixels))
     picture = night.reduced[..., None]
-    return Reference(group, picture, before.reduced[..., None] if before else picture)
+    return Reference(str(file), picture, before.reduced[..., None] if before else picture, stretch)
 
 
 def _is_blank(picture: Floats) -> bool:

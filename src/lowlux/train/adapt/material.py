@@ -76,7 +76,7 @@ def divided(
             "give a few minutes of people moving about, or --labelled"
         )
     learned, checked = _split(photos, lambda photo: photo.group, seed)
-    styles, real = _split(references, lambda reference: reference.source, seed)
+    styles, real = _split(references, lambda each: f"{each.source} {each.stretch}", seed)
     return Material(learned, styles or real), Material(checked, real)
 
 

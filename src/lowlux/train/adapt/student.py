@@ -4,10 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from lowlux.light import enhancer
-from lowlux.models.folder import obtain
-from lowlux.models.onnx_graphs import with_weights
 from lowlux.models.trained import checked_part
-from lowlux.pose.yolo import PARTS, stock_graph
+from lowlux.pose.stock_parts import stock_parts
 from lowlux.train.adapt.examples import Batch
 from lowlux.train.denoiser import Denoiser
 from lowlux.train.export import read_weights
@@ -74,13 +72,9 @@ class Student(nn.Module):
     def graphs(self) -> dict[str, bytes]:
         """A model folder's: the stock network for lit frames, and the rest for dark ones."""
         _lay_out(self.cpu(), torch.contiguous_format)
-        stock = {
-            part: with_weights(stock_graph(obtain("yolo"), dense=dense)).SerializeToString()
-            for dense, part in PARTS.items()
-        }
         curve = checked_part(enhancer.SHIPPED, "curve").read_bytes()
         light = {"denoiser": picture_graph(self.denoiser), "curve": curve}
-        return stock | night_graphs(self.pose) | light
+        return stock_parts() | night_graphs(self.pose) | light
 
 
 def _grey_where(is_grey: Tensor | bool, pictures: Tensor) -> Tensor:

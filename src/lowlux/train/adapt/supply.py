@@ -26,7 +26,7 @@ from lowlux.train.synthesis.fast import fast
 from lowlux.train.synthesis.reference import Reference, Synthesis
 from lowlux.train.timed import timed_steps
 
-LCIM_SHARE, STOCKING_SHARE = 0.3, 0.4  # of the time
+LCIM_SHARE, STOCKING_SHARE = 0.3, 0.55  # of the time
 
 
 @dataclass

@@ -12,7 +12,6 @@ from lowlux.train.muon import Muon, split_kernels
 from lowlux.train.timed import timed_steps
 
 CPU_BATCH, GPU_BATCH = 8, 32
-EARLY_LAYERS = 7  # where noise does its harm. The later ones mostly have to stay as they are
 DENOISER_RATE, EARLY_RATE, LATE_RATE, ADDED_RATE = 5e-4, 1.2e-4, 2.5e-5, 5e-4
 WARM_UP, MOST_GRADIENT = 0.03, 10.0
 
@@ -33,15 +32,13 @@ def tune(student: Student, supply: Supply, seconds: float, checkpoint: Path) -> 
 
 
 def _optimisers(student: Student) -> dict[torch.optim.Optimizer, float]:
-    pose = student.pose
-    added = set(pose.added)
-    early = {p for n in range(EARLY_LAYERS) for p in pose.yolo.model[str(n)].parameters()} - added
-    late = [p for p in pose.parameters() if p not in early and p not in added]
-    rates: dict[torch.optim.Optimizer, float] = {torch.optim.Adam(late, fused=True): LATE_RATE}
+    pose, rates = student.pose, dict[torch.optim.Optimizer, float]()
     for parameters, rate in (
         (list(student.denoiser.parameters()), DENOISER_RATE),
-        ([p for p in pose.parameters() if p in early], EARLY_RATE),
+        (pose.early(), EARLY_RATE),
     ):
         kernels, others = split_kernels(parameters)
         rates |= {Muon(kernels, rate): rate, torch.optim.Adam(others, fused=True): rate}
-    return rates | ({torch.optim.Adam(pose.added, fused=True): ADDED_RATE} if added else {})
+    for parameters, rate in (pose.late(), LATE_RATE), (pose.added, ADDED_RATE):
+        rates |= {torch.optim.Adam(parameters, fused=True): rate} if parameters else {}
+    return rates

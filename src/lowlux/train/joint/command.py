@@ -21,8 +21,8 @@ from lowlux.train.actions.examples import TakeExamples
 from lowlux.train.actions.graph import recogniser_graph
 from lowlux.train.actions.lessons import Course
 from lowlux.train.actions.own import REHEARSED_SHARES, REHEARSED_TAKES, find_lessons, on_falls
-from lowlux.train.adapt.check import Comparison, compare
-from lowlux.train.adapt.command import unfinished
+from lowlux.train.adapt.check import Comparison
+from lowlux.train.adapt.command import checked, unfinished
 from lowlux.train.adapt.footage import read_footage
 from lowlux.train.adapt.material import divided
 from lowlux.train.adapt.photo import labelled_photos
@@ -91,11 +91,11 @@ def train_joint(
         lessons = find_lessons(clips, analyzer, progress)
     takes = list(simulated_takes(REHEARSED_TAKES, recipe.seed))
     course = Course(list(lessons.values()), TakeExamples(takes, REHEARSED_SHARES), recipe.seed)
-    checked = {reference.source.rpartition(" at ")[0] for reference in aside.references}
+    for_checking = {reference.source for reference in aside.references}
     dark = [
         DarkClip(lesson.trails[0], np.isin(course.outputs, lesson.label), seen)
         for clip, lesson in lessons.items()
-        if str(clip.path) not in checked
+        if str(clip.path) not in for_checking
         if not lesson.is_only_mirrored and (seen := glimpses(clip.path, lesson.trails[0]))
     ]
     if not dark:
@@ -117,9 +117,7 @@ def train_joint(
         ):
             progress(done, total)
 
-    with bar("checking") as progress:
-        write_folder(checkpoints / "candidate", graphs := chain.student.graphs(), "")
-        found = compare(checkpoints / "candidate", aside.photos, aside.references, progress)
+    graphs, found = checked(chain.student, aside, checkpoints, bar)
     if found.failing and not recipe.even_if_worse:
         raise ModelError(
             f"its pose network does no better than the stock one on {found.failing}, so no "

@@ -79,9 +79,12 @@ class JointFitting:
             for parameter in parameters:
                 parameter.requires_grad_(name in stage.parts)
         recogniser.train().dropout.p = stage.dropout
-        groups = [p for name in stage.parts for p in parts[name]], recogniser.parameters()
+        freed = [p for name in stage.parts for p in parts[name]]
+        late = set(self._chain.student.pose.late())
+        groups = [p for p in freed if p in late], [p for p in freed if p not in late]
         return torch.optim.AdamW(
-            [{"params": each} for each in groups], weight_decay=stage.weight_decay
+            [{"params": each} for each in (*groups, recogniser.parameters())],
+            weight_decay=stage.weight_decay,
         )
 
     def _step(
@@ -101,7 +104,11 @@ class JointFitting:
         total = stages.POSE_WEIGHT * pose + stages.CLASS_WEIGHT * classes
         (total + stages.ENHANCEMENT_WEIGHT * enhancement).backward()
         windows, frames, _ = self._counts
-        rates = stage.pose_rate_for(windows * frames + count), stage.recogniser_rate
+        rates = (
+            stage.late_rate_for(windows * frames + count),
+            stage.pose_rate,
+            stage.recogniser_rate,
+        )
         for group, rate in zip(optimiser.param_groups, rates, strict=True):
             torch.nn.utils.clip_grad_norm_(group["params"], stages.MOST_GRADIENT)
             group["lr"] = rate * stage.share_of_rates(epoch)

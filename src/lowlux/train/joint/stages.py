@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 ENHANCEMENT_WEIGHT, POSE_WEIGHT, CLASS_WEIGHT = 0.001, 1.0, 0.5
 MOST_GRADIENT = 1.0
-CLIP_FRAMES = 50  # in the paper, where each passes through the pose network
+ONE_FRAME_RATE = 6e-6
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,9 @@ class Stage:
     weight_decay: float = 0.0
     anneals: bool = False
 
-    def pose_rate_for(self, frames: int) -> float:
-        """Fewer frames give a noisier gradient, which at the full rate wrecks the joints."""
-        return self.pose_rate * math.sqrt(frames / (self.batch * CLIP_FRAMES))
+    def late_rate_for(self, frames: int) -> float:
+        """Few frames give a noisy gradient. At the full rate it wrecks the later layers."""
+        return min(self.pose_rate, ONE_FRAME_RATE * math.sqrt(frames))
 
     def share_of_rates(self, epoch: float) -> float:
         annealed = (1 + math.cos(math.pi * epoch / self.epochs)) / 2 if self.anneals else 1

@@ -21,6 +21,7 @@ def _graph(network: PoseNetwork, *, dense: bool) -> bytes:
         }
         model = with_weights(Graph(GRAPHS[dense], weights))
     else:
+        network.fold_norms(False)  # the exporter does it, and takes minutes to trace ours
         settings = {} if dense else {"min_logit": torch.tensor([-9.0])}
         outputs = ["cells", "scores", "boxes", "joints"]
         model = export_graph(network, STRIDE, outputs, settings, batches=dense)

@@ -16,7 +16,7 @@ from lowlux.train.pose.low_light import BACKBONE_END, add_low_light_blocks
 from lowlux.train.yolo_network import Conv, YoloPose
 
 DECODED_CELLS = 48  # of a picture in a batch: the best, which are several for each person
-HEAD = 23
+EARLY_LAYERS, HEAD = 7, 23
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,7 @@ class PoseNetwork(nn.Module):
         self.additions, self.yolo = additions, YoloPose()
         weights = read_checkpoint(obtain("yolo") / YOLO_WEIGHTS)
         self.yolo.load_state_dict({n: torch.tensor(weights[n]) for n in self.yolo.state_dict()})
-        for layer in self.yolo.modules():
-            if isinstance(layer, Conv):
-                layer.folds = True
+        self.fold_norms(True)
         published = set(self.parameters())
         if additions.low_light:
             add_low_light_blocks(self.yolo)
@@ -76,6 +74,21 @@ class PoseNetwork(nn.Module):
             parts["backbone" if int(number) <= BACKBONE_END else later] += layer.parameters()
         parts["head"] += self.decoder.parameters() if self.decoder else ()
         return parts
+
+    def early(self) -> list[nn.Parameter]:
+        """The published parameters of the layers where noise does its harm."""
+        layers, added = list(self.yolo.model.values())[:EARLY_LAYERS], set(self.added)
+        return [p for layer in layers for p in layer.parameters() if p not in added]
+
+    def late(self) -> list[nn.Parameter]:
+        """The other published ones. They mostly have to stay as they are."""
+        others = {*self.early(), *self.added}
+        return [p for p in self.parameters() if p not in others]
+
+    def fold_norms(self, folds: bool) -> None:
+        for layer in self.yolo.modules():
+            if isinstance(layer, Conv):
+                layer.folds = folds
 
     def cells(self, images: Tensor) -> Cells:
         features = self.yolo.features(images.contiguous(memory_format=torch.channels_last))

@@ -23,13 +23,16 @@ class Reference:
     """As the light stage gets it, in the camera's own levels: (height, width, channels).
 
     Attributes:
+        source: Its file.
         picture: A still has three channels. Video has one, and is shrunk but not merged.
         earlier: For video, a frame from a moment before.
+        stretch: Of that video. References from the same one are too alike to check each other.
     """
 
     source: str
     picture: Floats
     earlier: Floats | None = None
+    stretch: int = 0
 
     @property
     def is_video(self) -> bool:
