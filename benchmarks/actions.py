@@ -20,14 +20,14 @@ from disturbances import Spoiled, corrected, hidden, misplaced
 
 from lowlux import Analyzer
 from lowlux.core.light_steps import DEFAULT_STEPS
-from lowlux.evaluate.action_labels import read_labelled, with_use
+from lowlux.evaluate.action_labels import read_labelled, training_clips, with_use
 from lowlux.evaluate.actions import compare
 from lowlux.evaluate.pose_cache import Viewing, cached_trails
 from lowlux.models.trained import MANIFEST, read_manifest
 from lowlux.train.actions.encoding import Design
 from lowlux.train.actions.graph import read_network
 from lowlux.train.actions.lessons import Course, Lesson, clip_scores
-from lowlux.train.actions.own import Recipe, train_actions, training_clips
+from lowlux.train.actions.own import Recipe, train_actions
 from lowlux.train.actions.viewings import training_viewings
 
 SEEDS = range(5)

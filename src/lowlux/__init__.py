@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from lowlux.analysis import Analyzer, analyze
     from lowlux.config.loading import load_config
     from lowlux.config.schema import Camera, Timers, Zone
+    from lowlux.core.depth_frame import DepthFrame
     from lowlux.core.errors import ConfigError, InputError, LowluxError, ModelError
     from lowlux.core.event import Event
     from lowlux.core.frame import Frame
@@ -16,6 +17,7 @@ __all__ = [
     "Analyzer",
     "Camera",
     "ConfigError",
+    "DepthFrame",
     "Event",
     "Frame",
     "InputError",
@@ -33,6 +35,7 @@ _HOMES = {
     "analysis": ("Analyzer", "analyze"),
     "config.loading": ("load_config",),
     "config.schema": ("Camera", "Timers", "Zone"),
+    "core.depth_frame": ("DepthFrame",),
     "core.errors": ("ConfigError", "InputError", "LowluxError", "ModelError"),
     "core.event": ("Event",),
     "core.frame": ("Frame",),

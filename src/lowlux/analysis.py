@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -11,28 +11,32 @@ import numpy as np
 
 from lowlux.action.clips import Classification, classify_trail
 from lowlux.action.reading import Recognise
-from lowlux.action.recogniser import PART, SHIPPED, Recogniser, Recognisers
+from lowlux.action.recogniser import Recogniser
 from lowlux.action.subject import subject_trail
 from lowlux.action.trail import Trail
+from lowlux.catalogue import Catalogue
 from lowlux.config.schema import Camera
 from lowlux.core.arrays import Pixels
-from lowlux.core.errors import InputError
+from lowlux.core.errors import ConfigError, InputError
 from lowlux.core.event import Event
 from lowlux.core.frame import Frame
 from lowlux.core.light_steps import DEFAULT_STEPS, read_steps
 from lowlux.core.poses import Poses
 from lowlux.core.progress import Progress
+from lowlux.depth.clips import classify_cutouts, subject_cutouts
 from lowlux.driver import Driver, drive
 from lowlux.light.stage import STILL_SIDE, still_view
 from lowlux.models.devices import FILE_SHAPES, open_device
-from lowlux.models.sources import SOURCES
-from lowlux.models.trained import fingerprint, folder_with
-from lowlux.pipeline import Pipeline
+from lowlux.models.sources import NO_POSE, SOURCES
+from lowlux.models.trained import fingerprint, is_for_depth
+from lowlux.pipeline import pipeline_for
 from lowlux.pose.canvas import Canvas
+from lowlux.pose.estimator import NEEDS_POSE
 from lowlux.pose.look import Look
 from lowlux.pose.queue import InferenceQueue
 from lowlux.render.recording import Recording
 from lowlux.track.closeups import CLOSEUP_SIDE, NIGHT_CLOSEUP_SIDE, SMALL_CLOSEUP_SIDE
+from lowlux.video.footage import Footage, open_footage
 from lowlux.video.reader import VideoFile
 from lowlux.video.still import read_still
 
@@ -45,7 +49,7 @@ class Analyzer:
     Args:
         pose: `yolo`, `blazepose` or a model folder, for cameras that name none of their own. By
             default `yolo`, or `blazepose` where that cannot be had. A folder's denoiser and
-            recogniser come with it.
+            recogniser come with it. `none` will do for depth cameras.
         light_model: A folder that `lowlux train light` wrote, in place of the shipped networks.
         device: `cpu` by default. One of OpenVINO's, such as `gpu`; or `cuda`, `cuda:1` and so on.
         most_shapes: How many input sizes stay compiled. Each costs memory.
@@ -63,8 +67,7 @@ class Analyzer:
         self._load = partial(InferenceQueue.on, open_device(device, most_shapes), light_model=light)
         self._queue = self._load(None if pose is None else os.fspath(pose))
         self._queues = {self.pose: self._queue}
-        self._with_recogniser = cache(partial(folder_with, PART))  # the folder may move later
-        self._recognisers: dict[Path, Recogniser] = {}
+        self._catalogue = Catalogue()
         self._loading = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -85,7 +88,7 @@ class Analyzer:
     @property
     def identity(self) -> str:
         """The same for the same pose model, also where a folder was made anew."""
-        return self.pose if self.pose in SOURCES else fingerprint(Path(self.pose))
+        return self.pose if self.pose in (*SOURCES, NO_POSE) else fingerprint(Path(self.pose))
 
     @property
     def at_once(self) -> int:
@@ -112,7 +115,7 @@ class Analyzer:
                 All the events that could be found are yielded first.
         """
         camera = camera or Camera()
-        with VideoFile.of(Path(video), camera) as file:
+        with open_footage(Path(video), camera) as file:
             if render is not None and Path(render).resolve() == Path(video).resolve():
                 raise InputError(f"{render}: the annotated video would overwrite its source")
             frames = _reporting(file, progress) if progress else file
@@ -131,7 +134,7 @@ class Analyzer:
         waiting: dict[int, Event] = {}
         problems: list[InputError] = []
         try:
-            recognise, shown = self._recognise(camera), recording is not None
+            (camera, recognise), shown = self._with_models(camera), recording is not None
             queue = self._queue_for(camera)
             for canvas, step in drive(camera, frames, queue, recognise, every_frame=shown):
                 if recording and canvas:
@@ -150,10 +153,23 @@ class Analyzer:
         if problems:
             raise InputError("\n".join(map(str, problems)))
 
-    def classify(self, clip: PathLike, model: PathLike | None = None) -> Classification:
-        """The action of a clip's main person, by the shipped model or the one in `model`."""
-        recogniser = self.recogniser(model)
-        return classify_trail(self.trail(clip), recogniser)
+    def classify(
+        self, clip: PathLike, model: PathLike | None = None, camera: Camera | None = None
+    ) -> Classification:
+        """The action of a clip's main person, by the shipped model or the one in `model`.
+
+        With a depth model, the clip is read as depth.
+        """
+        camera, folder = camera or Camera(), None if model is None else Path(model)
+        if folder and is_for_depth(folder):
+            recogniser = self._catalogue.depth_recogniser(folder)
+            with open_footage(Path(clip), camera.model_copy(update={"kind": "depth"})) as frames:
+                return classify_cutouts(subject_cutouts(frames, camera.field_of_view), recogniser)
+        if camera.is_depth:
+            raise ConfigError("no model for depth ships; name one that `lowlux train depth` wrote")
+        skeletal = self.recogniser(model)
+        with open_footage(Path(clip), camera) as frames:
+            return classify_trail(self.trail_in(frames, camera), skeletal)
 
     def trail(self, clip: PathLike) -> Trail:
         """The sightings of a clip's main person, as the recogniser gets them."""
@@ -171,11 +187,7 @@ class Analyzer:
 
     def recogniser(self, model: PathLike | None = None) -> Recogniser:
         """That of a model folder, or of the pose model's, or the shipped one. Loaded once each."""
-        folder = (self._with_recogniser(self.pose) or SHIPPED) if model is None else Path(model)
-        with self._loading:
-            if folder not in self._recognisers:
-                self._recognisers[folder] = Recogniser(folder)
-            return self._recognisers[folder]
+        return self._catalogue.recogniser(None if model is None else Path(model), self.pose)
 
     def warm_up(self) -> None:
         """Compiles the close-ups now, and not in the middle of the first fall."""
@@ -183,11 +195,12 @@ class Analyzer:
         for size in (CLOSEUP_SIDE, NIGHT_CLOSEUP_SIDE, SMALL_CLOSEUP_SIDE):
             for queue in list(self._queues.values()):
                 estimator = queue.at_night if size == NIGHT_CLOSEUP_SIDE else queue.estimator
-                estimator.find(picture, Look.whole((CLOSEUP_SIDE, CLOSEUP_SIDE), size), 1)
+                if estimator.name != NO_POSE:
+                    estimator.find(picture, Look.whole((CLOSEUP_SIDE, CLOSEUP_SIDE), size), 1)
 
     def driver(self, camera: Camera) -> Driver:
         """A new pipeline on these models, for frames that come one at a time."""
-        return Driver(Pipeline(camera, self._recognise(camera)), self._queue_for(camera))
+        return Driver(pipeline_for(*self._with_models(camera)), self._queue_for(camera))
 
     def _queue_for(self, camera: Camera) -> InferenceQueue:
         name = camera.pose or self.pose
@@ -196,13 +209,11 @@ class Analyzer:
                 self._queues[name] = self._load(name)
             return self._queues[name]
 
-    def _recognise(self, camera: Camera) -> Recognise | None:
-        if not camera.recogniser:
-            return None
-        own = camera.action_model or self._with_recogniser(self._queue_for(camera).estimator.name)
-        models = Recognisers(self.recogniser(SHIPPED), self.recogniser(own) if own else None)
-        models.check_known(camera.action_events)
-        return models.read
+    def _with_models(self, camera: Camera) -> tuple[Camera, Recognise | None]:
+        pose = self._queue_for(camera).estimator.name
+        if pose == NO_POSE and not camera.is_depth:
+            raise ConfigError(NEEDS_POSE)
+        return self._catalogue.for_camera(camera, pose)
 
     def poses(
         self, image: PathLike, min_score: float = 0.25, light: str | Collection[str] = DEFAULT_STEPS
@@ -222,7 +233,7 @@ class Analyzer:
         return self._queue.submit(canvas, square, min_score).result()
 
 
-def _reporting(file: VideoFile, progress: Progress) -> Iterator[Frame]:
+def _reporting(file: Footage, progress: Progress) -> Iterator[Frame]:
     for frame in file:
         progress(frame.time_s, file.duration_s)
         yield frame
@@ -236,5 +247,5 @@ def analyze(
     render: PathLike | None = None,
 ) -> Iterator[Event]:
     """The events in one video. For several, one `Analyzer` saves loading the model each time."""
-    with Analyzer(pose) as analyzer:
+    with Analyzer(NO_POSE if camera and camera.is_depth else pose) as analyzer:
         yield from analyzer.events(video, camera, render=render)

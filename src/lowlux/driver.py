@@ -13,7 +13,7 @@ from lowlux.core.frame import Frame
 from lowlux.core.poses import Poses
 from lowlux.health.fault import Fault
 from lowlux.light.view import View
-from lowlux.pipeline import Pipeline
+from lowlux.pipeline import Pipeline, pipeline_for
 from lowlux.pose.canvas import Canvas
 from lowlux.pose.look import Look
 from lowlux.pose.queue import InferenceQueue
@@ -71,7 +71,7 @@ def drive(
     Args:
         every_frame: Frames left out in the light or while dozing come too, with the step before.
     """
-    driver, waiting = Driver(Pipeline(camera, recognise), queue), deque[Begun]()
+    driver, waiting = Driver(pipeline_for(camera, recognise), queue), deque[Begun]()
     silent_after_s = max(camera.timers.camera_blind_s, 2) + 1e-3
     latest_s, latest = 0.0, None
 

@@ -8,7 +8,7 @@ from support.actors import actor, trail_of
 
 from lowlux import ConfigError
 from lowlux.action.clips import classify_trail, pooled
-from lowlux.action.recogniser import SHIPPED, Recogniser, Recognisers
+from lowlux.action.recogniser import SHIPPED, Recogniser, Recognisers, check_known
 from lowlux.action.trail import BOX, POINTS, STEPS, WIDTH, Trail, joints_of
 from lowlux.core.actions import ACTIONS
 from lowlux.light.enhancer import SHIPPED as LIGHT_MODEL
@@ -78,9 +78,9 @@ def test_a_users_model_judges_falls_only_if_it_passed_the_check(shipped, tmp_pat
     assert (reading.fall_odds > 0, reading.action) == (
         (False, "salute") if passed else (True, "fall")
     )
-    both.check_known(["salute", "wave"])
+    check_known(["salute", "wave"], taught := both.shipped.actions + both.own.actions)
     with pytest.raises(ConfigError, match="no model knows 'pour'"):
-        both.check_known(["pour"])
+        check_known(["pour"], taught)
 
 
 def test_a_manifest_that_does_not_fit_its_graph_is_refused(tmp_path):

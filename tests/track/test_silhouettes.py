@@ -9,7 +9,7 @@ from support.actors import PICTURE, actor, kinds
 
 from lowlux import Camera, Frame, Poses, Timers
 from lowlux.core.skeleton import BONES
-from lowlux.pipeline import Pipeline
+from lowlux.pipeline import pipeline_for
 from lowlux.track.background import Background
 from lowlux.track.shapes import measure_shape
 
@@ -31,7 +31,7 @@ def draw_body(picture, poses):
 def run(
     times, person=None, *, skeleton_until_s=5.0, score=0.85, also=None, light_level=1, **settings
 ):
-    pipeline, events = Pipeline(Camera(**settings)), {}
+    pipeline, events = pipeline_for(Camera(**settings)), {}
     for index, time_s in enumerate(times):
         poses, picture = person(time_s) if person else Poses.empty(), FLOOR.copy()
         draw_body(picture, poses)

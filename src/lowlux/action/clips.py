@@ -56,10 +56,18 @@ def pooled(logits: Floats, outputs: tuple[str, ...], actions: tuple[str, ...]) -
     return np.asarray(np.average(shares, axis=0, weights=weights))
 
 
-def classify_trail(trail: Trail, recogniser: Recogniser) -> Classification:
-    if not len(trail):
+def classified(
+    logits: Floats, outputs: tuple[str, ...], actions: tuple[str, ...]
+) -> Classification:
+    """Without any windows, nobody was found."""
+    if not len(logits):
         return Classification(None, {})
-    logits = np.array([recogniser.run(window)[0] for window in clip_windows(trail)])
-    shares = pooled(logits, recogniser.outputs, recogniser.actions)
-    scores = {recogniser.actions[index]: float(shares[index]) for index in np.argsort(-shares)}
+    shares = pooled(logits, outputs, actions)
+    scores = {actions[index]: float(shares[index]) for index in np.argsort(-shares)}
     return Classification(next(iter(scores)), scores)
+
+
+def classify_trail(trail: Trail, recogniser: Recogniser) -> Classification:
+    windows = clip_windows(trail) if len(trail) else ()
+    logits = np.array([recogniser.run(window)[0] for window in windows])
+    return classified(logits, recogniser.outputs, recogniser.actions)

@@ -59,18 +59,19 @@ def fall_odds(logits: Floats, outputs: tuple[str, ...]) -> Floats:
     return np.asarray(logits[..., outputs.index(FALL)] - otherwise)
 
 
+def check_known(wanted: Iterable[str], taught: Iterable[str]) -> None:
+    known = {*taught} - {FALL, NONE}
+    if unknown := [action for action in wanted if action not in known]:
+        names = ", ".join(sorted(known))
+        raise ConfigError(f"action_events: no model knows {unknown[0]!r}; they know {names}")
+
+
 @dataclass(frozen=True)
 class Recognisers:
     """The shipped model, and a user's own beside it."""
 
     shipped: Recogniser
     own: Recogniser | None = None
-
-    def check_known(self, actions: Iterable[str]) -> None:
-        known = {*self.shipped.actions, *(self.own.actions if self.own else ())} - {FALL, NONE}
-        if unknown := [action for action in actions if action not in known]:
-            names = ", ".join(sorted(known))
-            raise ConfigError(f"action_events: no model knows {unknown[0]!r}; they know {names}")
 
     def read(self, window: Floats) -> Reading:
         shipped = self.shipped.read(window)

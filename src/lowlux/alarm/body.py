@@ -8,7 +8,7 @@ from lowlux.core.anatomy import lean_deg, midpoint
 from lowlux.core.arrays import Floats
 from lowlux.core.geometry import centre, edges_touched
 from lowlux.core.skeleton import ANKLES, HIPS, KNEES, SHOULDERS
-from lowlux.core.track import Silhouette, Track
+from lowlux.core.track import Heights, Silhouette, Track
 
 TRUSTED_SCORE, CLEAR_SCORE = 0.5, 0.65
 SURE_ANKLE = 0.5
@@ -44,6 +44,7 @@ class Body:
     cut_aside: bool
     at_edge: bool
     silhouette: Silhouette | None
+    heights: Heights | None = None
 
     @property
     def top(self) -> float:
@@ -138,4 +139,5 @@ def measure(track: Track, picture: tuple[int, int]) -> Body:
         bool(touches[0] or touches[2]),
         bool(touches.any()),
         track.silhouette,
+        track.heights,
     )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from lowlux.action.reading import Reading
 from lowlux.alarm.body import TRUSTED_SCORE, Body
+from lowlux.alarm.heights import read_heights
 from lowlux.alarm.outline import after_buckling, buckles, read_outline, topples
 from lowlux.alarm.posture import Posture, describe, read_posture
 from lowlux.alarm.zones import ZoneMap
@@ -143,6 +144,8 @@ class History:
         return earlier
 
     def _read(self, body: Body) -> Posture:
+        if body.heights:
+            return read_heights(body, body.heights, self.latest.posture if self.moments else None)
         if body.silhouette and not self.moments:
             posture = Posture.UPRIGHT  # no other shape starts a track
         elif body.silhouette:

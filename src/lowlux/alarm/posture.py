@@ -31,6 +31,7 @@ class Posture(StrEnum):
     SEATED = "sitting on the floor"
     COLLAPSED = "collapsed"  # far lower than they stood, as when lying along the line of sight
     LYING = "lying"
+    RESTING = "lying on furniture"  # only a depth camera can tell
 
     @property
     def is_up(self) -> bool:
@@ -38,7 +39,7 @@ class Posture(StrEnum):
 
     @property
     def is_down(self) -> bool:
-        return not self.is_up and self is not Posture.STOOPED
+        return not self.is_up and self not in (Posture.STOOPED, Posture.RESTING)
 
 
 def standing_height(stood: Body) -> float:
@@ -136,6 +137,8 @@ def _sits_on_floor(body: Body) -> bool:
 
 
 def describe(posture: Posture, body: Body, stood: Body | None) -> str:
+    if body.heights:
+        return str(posture)
     if posture is Posture.COLLAPSED and stood is not None and _has_collapsed(body, stood):
         return f"down to {body.height / standing_height(stood):.0%} of standing height"
     if posture is Posture.COLLAPSED:

@@ -1,5 +1,6 @@
 """All of one camera's alarms: tracks in, events out."""
 
+import math
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from lowlux.alarm.blind import BlindWatch
 from lowlux.alarm.body import measure
 from lowlux.alarm.cast import Cast
 from lowlux.alarm.floor import MAX_STEP_S, FloorWatch
+from lowlux.alarm.height_watch import HeightWatch
 from lowlux.alarm.ignored import Ignored
 from lowlux.alarm.ledger import Ledger
 from lowlux.alarm.trespass import TrespassWatch
@@ -58,7 +60,7 @@ class Watch:
         self._trespass = TrespassWatch(camera.timers)
         self._blind = BlindWatch(camera.timers.camera_blind_s)
         self._cast = Cast()
-        self._floor = FloorWatch(self._cast, camera)
+        self._floor = (HeightWatch if camera.is_depth else FloorWatch)(self._cast, camera)
         self._frame_s = self._spared_s = 0.0
 
     @property
@@ -86,7 +88,9 @@ class Watch:
         picture: tuple[int, int],
         tracks: Sequence[Track],
         fault: Fault | None = None,
+        readings: dict[int, Reading] | None = None,
     ) -> Step:
+        """`readings` are a depth camera's, whose model reads pictures and not tracks."""
         if self._zones is None or self._zones.picture != picture:
             self._zones = ZoneMap(self._in_force, picture)
         zones, ledger = self._zones, self._ledger
@@ -100,6 +104,9 @@ class Watch:
         if self._reader:
             self._readings = self._reader.update(time_s, picture, tracks, renumbered)
             self._cast.hear(self._readings, needed_odds(self._camera.sensitivity), zones)
+        elif readings is not None:
+            self._readings = readings
+            self._cast.hear(readings, math.inf, zones)  # they never overrule a measured height
         self._floor.update(step_s, counted, zones, ledger)
         # A silhouette's feet may be the far end of its shadow.
         placed = {id: body for id, body in bodies.items() if not body.silhouette}

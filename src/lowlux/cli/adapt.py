@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from lowlux.cli import options
+from lowlux.cli.options import Images, Out, Seed
 from lowlux.cli.output import progress_bar, say, tell
-from lowlux.cli.train import Images, Out, Seed
 from lowlux.core.errors import ConfigError
 
 LABELS_HELP = "Lit pictures with keypoints, in COCO's or ExLPose's format."

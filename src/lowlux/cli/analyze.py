@@ -26,6 +26,7 @@ def analyze(
         Path | None,
         typer.Option(metavar="DIR", file_okay=False, help="Write annotated videos to this folder."),
     ] = None,
+    depth: options.Depth = False,
     pose: options.Pose = None,
     device: options.Device = None,
     light: options.Light = None,
@@ -38,8 +39,8 @@ def analyze(
     from lowlux.analysis import Analyzer
     from lowlux.video.sources import find_videos, render_targets
 
-    settings, pose = options.chosen_models(config, camera, light, pose, model)
-    files, problems = find_videos(videos)
+    settings, pose = options.chosen_models(config, camera, light, pose, model, depth=depth)
+    files, problems = find_videos(videos, depth=settings.is_depth)
     for problem in problems:
         complain(problem)
     targets = render_targets(files, render) if render else {}

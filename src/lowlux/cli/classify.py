@@ -25,21 +25,26 @@ def classify(
     model: options.ActionModel = None,
     pose: options.Pose = None,
     device: options.Device = None,
+    config: options.Config = None,
+    camera: options.CameraName = None,
     as_json: options.Json = False,
 ) -> None:
     """Name the action of the main person in each clip."""
     from lowlux.analysis import Analyzer
     from lowlux.video.sources import find_videos
 
-    files, problems = find_videos(clips)
+    settings, pose = options.chosen_models(config, camera, None, pose, model)
+    model = settings.action_model
+    files, problems = find_videos(clips, depth=settings.is_depth)
     for problem in problems:
         complain(problem)
-    failed, pose = bool(problems), options.chosen_pose(pose, model)
+    failed = bool(problems)
     with Analyzer(pose, device=device) as analyzer, progress_bar("classifying") as progress:
-        analyzer.recogniser(model)
+        if not settings.is_depth:
+            analyzer.recogniser(model)  # what is wrong with it is said before any clip is read
 
         def job(file: Path) -> Iterator["Classification"]:
-            yield analyzer.classify(file, model)
+            yield analyzer.classify(file, model, settings)
 
         for done, (file, results) in enumerate(
             zip(files, overlapped(map(job, files)), strict=True)

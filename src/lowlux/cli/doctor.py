@@ -124,13 +124,10 @@ def _offline(pose: str | None) -> Finding:
 
 
 def _config(path: Path, site: "Site", pose: str | None) -> Finding:
-    from lowlux.action.recogniser import PART, Recogniser, Recognisers
-    from lowlux.models.trained import folder_with
+    from lowlux.catalogue import Catalogue
 
-    cameras, shipped = site.cameras, Recogniser()
+    cameras, catalogue = site.cameras, Catalogue()
     for camera in cameras.values():
-        folder = camera.action_model or folder_with(PART, camera.pose or pose or site.pose)
-        own = Recogniser(folder) if folder else None
-        Recognisers(shipped, own).check_known(camera.action_events)
+        catalogue.for_camera(camera, camera.pose or pose or site.pose)
     zones = sum(len(camera.zones) for camera in cameras.values())
     return "ok", f"{path} is valid (cameras: {len(cameras)}, zones: {zones})"

@@ -37,7 +37,8 @@ def site_checks(
     if site.web.certificate:
         yield "console", partial(_certificate, site.web)
     yield "routes", partial(_routes, site)
-    yield "capacity", partial(_capacity, site, pose, device or site.device, glimpses)
+    if not site.is_all_depth:
+        yield "capacity", partial(_capacity, site, pose, device or site.device, glimpses)
 
 
 def _camera(site: Site, name: str, folder: Path, glimpses: list[checks.Glimpse]) -> Finding:
@@ -45,6 +46,8 @@ def _camera(site: Site, name: str, folder: Path, glimpses: list[checks.Glimpse])
     words = f"{seen.size[0]}x{seen.size[1]} at {seen.fps:.0f} frames a second"
     if seen.fault:
         return "note", f"{words}; {seen.fault}"
+    if floor := seen.floor:
+        words += f", {floor.below_m:.1f} m above the floor and tilted down {floor.pitch_deg:z.0f}°"
     if seen.fps < LEAST_CAMERA_FPS:
         return "note", f"{words}; falls need 5, and 10 is best"
     return "ok", words
@@ -86,7 +89,7 @@ def _capacity(
     with Analyzer(model, device=device) as analyzer:
         fps = checks.frames_a_second(analyzer, itertools.islice(demo_frames(), *BUSY_FRAMES), size)
     fps *= max(1 - sum(glimpse.decoding for glimpse in glimpses) / (os.cpu_count() or 1), 0)
-    each = fps / len(site.cameras)
+    each = fps / sum(not camera.is_depth for camera in site.cameras.values())
     words = (
         f"with {model} and someone in view of every camera, each gets "
         f"{min(each, ANALYSIS_FPS):.1f} frames a second; "

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from lowlux.cli import options
+from lowlux.cli import depth, options
 from lowlux.cli.evaluate_actions import actions
 from lowlux.cli.output import complain, print_record, progress_bar, say
 from lowlux.core.errors import ConfigError, InputError
@@ -15,6 +15,7 @@ from lowlux.core.skeleton import JOINTS
 
 app = typer.Typer(help="Score alarms, actions and keypoints against labels.", no_args_is_help=True)
 app.command()(actions)
+app.command("depth")(depth.sweep)
 
 
 @app.command()
@@ -37,6 +38,7 @@ def falls(
             help="Keep each clip's last picture this long, for clips that stop at the fall.",
         ),
     ] = 0,
+    is_depth: options.Depth = False,
     config: options.Config = None,
     camera: options.CameraName = None,
     pose: options.Pose = None,
@@ -49,7 +51,7 @@ def falls(
     from lowlux.analysis import Analyzer
     from lowlux.evaluate.falls import fall_alarms, read_clips, score_falls
 
-    settings, pose = options.chosen_models(config, camera, light, pose)
+    settings, pose = options.chosen_models(config, camera, light, pose, depth=is_depth)
     clips = read_clips(table, use)
     alarms, unreadable = {}, []
     with Analyzer(pose, light_model, device) as analyzer, progress_bar(table.name) as progress:

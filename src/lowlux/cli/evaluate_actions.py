@@ -14,6 +14,7 @@ from rich.table import Table
 from lowlux.cli import options
 from lowlux.cli.output import out, print_record, printable, progress_bar, say, tell
 from lowlux.core.errors import ConfigError
+from lowlux.models.sources import NO_POSE
 
 if TYPE_CHECKING:
     from lowlux.evaluate.actions import ActionScore, Comparison
@@ -41,49 +42,50 @@ def actions(
     ] = None,
     pose: options.Pose = None,
     device: options.Device = None,
+    config: options.Config = None,
+    camera: options.CameraName = None,
     as_json: options.Json = False,
 ) -> None:
-    """Measure top-1 and macro F1 on labelled clips, and test whether variants differ."""
-    from lowlux.action.clips import classify_trail
+    """Measure top-1, precision and F1 on labelled clips, and test whether variants differ."""
     from lowlux.action.recogniser import PART, SHIPPED
     from lowlux.analysis import Analyzer
-    from lowlux.evaluate.action_labels import as_known, read_labelled, with_use
-    from lowlux.evaluate.actions import compare, runs_in, score_actions
-    from lowlux.evaluate.pose_cache import Viewing, cached_trails
+    from lowlux.evaluate.action_labels import read_labelled, with_use
+    from lowlux.evaluate.actions import compare, runs_in
+    from lowlux.evaluate.models_on_clips import on_depth, on_skeletons
     from lowlux.models.trained import holds
 
     if plots:
         options.need_extra("train", "--plots", "matplotlib")
         plots.mkdir(parents=True, exist_ok=True)
-    clips = with_use(read_labelled(source, folder), use, source)
-    if models and not clips[0].use:
-        tell(f"No clip of {source} is marked test, so all count. Any that were trained on flatter.")
     is_folder = pose and pose.lower() not in list(options.PoseModel) and Path(pose).is_dir()
     if not models and pose and is_folder and holds(Path(pose).absolute(), PART):
         models = [Path(pose)]
     variants = {str(model): runs_in(model) for model in models or ()} or {"shipped": {"": SHIPPED}}
     folders = [run for runs in variants.values() for run in runs.values()]
     if len(poses := {options.chosen_pose(pose, folder) for folder in folders}) > 1:
-        raise ConfigError("these models have pose networks of their own; measure one at a time")
-    (pose,) = poses
-    with Analyzer(pose, device=device) as analyzer, progress_bar("finding poses") as progress:
-        loaded = {run: analyzer.recogniser(run) for v in variants.values() for run in v.values()}
-        truths = {r: [c.label for c in as_known(clips, loaded[r].actions)] for r in loaded}
-        trails = cached_trails(analyzer, [Viewing(clip.path) for clip in clips], progress)
+        raise ConfigError("these models do not share a pose network; measure one at a time")
+    settings = options.chosen_camera(config, camera, None, folders[0])
+    if config and not settings.is_depth:
+        raise ConfigError("--config is for a depth model here")
+    clips = with_use(read_labelled(source, folder, depth=settings.is_depth), use, source)
+    if models and not clips[0].use:
+        tell(f"No clip of {source} is marked test, so all count. Any that were trained on flatter.")
+    with Analyzer(poses.pop(), device=device) as analyzer, progress_bar("measuring") as progress:
+        if settings.is_depth:
+            results = on_depth(folders, clips, settings, progress)
+        else:
+            results = on_skeletons(folders, clips, analyzer, progress)
 
     top1 = {}
     for number, (name, runs) in enumerate(variants.items(), 1):
-        scores = {
-            seed: score_actions(truths[run], [classify_trail(t, loaded[run]).label for t in trails])
-            for seed, run in runs.items()
-        }
+        scores = {seed: results[run].score for seed, run in runs.items()}
         top1[name] = {seed: score.top1 for seed, score in scores.items()}
         _report(name, analyzer.pose, scores, as_json)
         if plots:
             from lowlux.evaluate.action_plots import plot_variant
 
             first, prefix = next(iter(runs.values())), f"{number}-" * (len(variants) > 1)
-            labelled = list(zip(truths[first], trails, strict=True))
+            labelled = results[first].trails
             plot_variant(list(runs.values()), list(scores.values()), labelled, plots, prefix)
     comparisons = compare(top1)
     _report_comparisons(comparisons, as_json)
@@ -94,16 +96,21 @@ def actions(
 
 
 def _report(name: str, pose: str, scores: Mapping[str, "ActionScore"], as_json: bool) -> None:
-    from lowlux.evaluate.actions import summed
-
     if as_json:
         for seed, score in scores.items():
             print_record({"model": name, "run": seed or None, "pose": pose, **asdict(score)})
         return
     runs = list(scores.values())
     over = f", over {len(runs)} runs" if len(runs) > 1 else ""
-    say(f"{name}: {runs[0].clips} clips with {pose}{over}")
+    say(f"{name}: {runs[0].clips} clips with {'depth' if pose == NO_POSE else pose}{over}")
+    print_scores(runs)
+
+
+def print_scores(runs: Sequence["ActionScore"]) -> None:
+    from lowlux.evaluate.actions import summed
+
     say(f"Top-1      {_mean([score.top1 for score in runs])}")
+    say(f"Precision  {_mean([score.macro_precision for score in runs])}")
     say(f"Macro F1   {_mean([score.macro_f1 for score in runs])}")
     confusion = summed(runs)
     table = Table("Label \\ answer", box=box.SIMPLE_HEAD, pad_edge=False)

@@ -60,7 +60,9 @@ LightModel = Annotated[
 ]
 ActionModel = Annotated[
     Path | None,
-    typer.Option("--model", metavar="DIR", help="What `lowlux train actions` or `joint` wrote."),
+    typer.Option(
+        "--model", metavar="DIR", help="What `lowlux train actions`, `joint` or `depth` wrote."
+    ),
 ]
 LabelledClips = Annotated[
     Path,
@@ -74,6 +76,20 @@ ClipsFolder = Annotated[
     Path | None,
     typer.Option("--clips", metavar="DIR", help="Where the clips are, if not near their list."),
 ]
+Out = Annotated[
+    Path, typer.Option(metavar="DIR", file_okay=False, help="The model folder to write.")
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Of every random choice.")]
+Images = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The labelled pictures, if not near their labels."),
+]
+Credit = Annotated[
+    str, typer.Option(metavar="TEXT", help="The data's source and licence, for the card.")
+]
+Depth = Annotated[
+    bool, typer.Option("--depth", help="It is a depth camera's footage, as with `kind: depth`.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines and nothing else.")]
 
 
@@ -83,10 +99,17 @@ def need_extra(extra: str, job: str, *modules: str) -> None:
 
 
 def chosen_camera(
-    config: Path | None, name: str | None, light: str | None, model: Path | None = None
+    config: Path | None,
+    name: str | None,
+    light: str | None,
+    model: Path | None = None,
+    *,
+    depth: bool = False,
 ) -> "Camera":
+    """`--depth`, or a model for depth, makes it a depth camera."""
     from lowlux.config.loading import load_config
     from lowlux.config.schema import Camera
+    from lowlux.models.trained import is_for_depth
 
     if config is None and name is not None:
         raise ConfigError("--camera names a camera in a config; give that with --config")
@@ -96,13 +119,18 @@ def chosen_camera(
         camera = camera.model_copy(update={"pose": camera.pose or site.pose})
     if model is not None:
         camera = camera.model_copy(update={"action_model": model, "recogniser": True})
+    if depth or is_for_depth(model):
+        camera = camera.model_copy(update={"kind": "depth"})
     return camera if light is None else camera.model_copy(update={"light": chosen_steps(light)})
 
 
 def chosen_pose(pose: str | None, model: Path | None, camera: "Camera | None" = None) -> str | None:
     """`--pose`; or else `--model`, if that was trained with a pose network; or the camera's."""
-    from lowlux.models.trained import holds
+    from lowlux.models.sources import NO_POSE
+    from lowlux.models.trained import holds, is_for_depth
 
+    if (camera and camera.is_depth) or is_for_depth(model):
+        return NO_POSE
     if pose is None and model is not None and holds(model.absolute(), "pose"):
         return str(model)
     return camera.pose if pose is None and camera else pose
@@ -114,9 +142,11 @@ def chosen_models(
     light: str | None,
     pose: str | None,
     model: Path | None = None,
+    *,
+    depth: bool = False,
 ) -> tuple["Camera", str | None]:
     """A camera's settings, and the pose model, which they then leave to the `Analyzer`."""
-    camera = chosen_camera(config, name, light, model)
+    camera = chosen_camera(config, name, light, model, depth=depth)
     return camera.model_copy(update={"pose": None}), chosen_pose(pose, model, camera)
 
 

@@ -5,24 +5,14 @@ from typing import Annotated
 
 import typer
 
-from lowlux.cli import options
+from lowlux.cli import depth, options
+from lowlux.cli.options import Credit, Images, Out, Seed
 from lowlux.cli.output import progress_bar, say, tell
 
 app = typer.Typer(help="Train lowlux's own networks.", no_args_is_help=True)
 
-Out = Annotated[
-    Path, typer.Option(metavar="DIR", file_okay=False, help="The model folder to write.")
-]
-Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Of every random choice.")]
 Scale = Annotated[
     float, typer.Option(min=0.0001, max=4, help="Of the number of examples and steps.")
-]
-Images = Annotated[
-    Path | None,
-    typer.Option(metavar="DIR", help="The labelled pictures, if not near their labels."),
-]
-Credit = Annotated[
-    str, typer.Option(metavar="TEXT", help="The data's source and licence, for the card.")
 ]
 
 
@@ -46,7 +36,8 @@ def actions(
     """Teach the recogniser your own actions from labelled clips. Run it again to resume."""
     options.need_extra("train", "training", "torch", "onnxscript", "mujoco")
     from lowlux.analysis import Analyzer
-    from lowlux.train.actions.own import Recipe, train_actions, training_clips
+    from lowlux.evaluate.action_labels import training_clips
+    from lowlux.train.actions.own import Recipe, train_actions
 
     clips = training_clips(source, folder)
     with Analyzer(pose, device=device) as analyzer:
@@ -54,6 +45,9 @@ def actions(
             clips, out, analyzer, Recipe(seed, from_scratch, epochs, credit), progress_bar
         )
     tell(f"Wrote {out}. Use it with --model.")
+
+
+app.command("depth")(depth.train)
 
 
 @app.command()
@@ -75,7 +69,7 @@ def joint(
 ) -> None:
     """Train enhancer, pose network and recogniser as one, on dark clips. Run it again to resume."""
     options.need_extra("train", "training", "torch", "onnxscript", "mujoco")
-    from lowlux.train.actions.own import training_clips
+    from lowlux.evaluate.action_labels import training_clips
     from lowlux.train.joint.command import Recipe, train_joint
 
     recipe = Recipe(stages, scale, seed, credit=credit, even_if_worse=even_if_worse)

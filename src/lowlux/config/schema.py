@@ -18,6 +18,7 @@ from lowlux.core.actions import FALL, NONE, action_name
 from lowlux.core.light_steps import DEFAULT_STEPS, LightSteps, read_steps
 
 ZoneKind = Literal["restricted", "rest", "exit", "ignore"]
+CameraKind = Literal["colour", "depth"]
 MAX_ZONES = 100
 MAX_POINTS = 1000
 
@@ -44,6 +45,10 @@ def _encloses_area(points: tuple[tuple[float, float], ...]) -> tuple[tuple[float
     if (straddles & straddles.T).any():
         raise ValueError("the outline crosses itself; list the points in order around the zone")
     return points
+
+
+def _camera_kind(typed: object) -> object:
+    return "colour" if lower_case(typed) in ("color", "rgb") else lower_case(typed)
 
 
 def _quarter_turn(degrees: int) -> int:
@@ -105,6 +110,9 @@ class Camera(Section):
     loop: bool = False
     room: Name | None = None
     privacy: bool = False
+    kind: Annotated[CameraKind, BeforeValidator(_camera_kind)] = "colour"
+    unit_mm: Annotated[float, Field(ge=0.001, le=1000)] | None = None
+    field_of_view: Annotated[float, Field(ge=20, le=150)] | None = None
     rotate: Annotated[int, AfterValidator(_quarter_turn)] = 0
     aspect: Annotated[float, Field(ge=0.1, le=10), BeforeValidator(_ratio)] | None = None
     fps: Annotated[float, Field(ge=0.1, le=1000)] | None = None
@@ -121,6 +129,18 @@ class Camera(Section):
     action_events: Annotated[
         tuple[str, ...], BeforeValidator(listed), AfterValidator(_action_names)
     ] = ()
+
+    @property
+    def is_depth(self) -> bool:
+        return self.kind == "depth"
+
+    @model_validator(mode="after")
+    def _suits_its_kind(self) -> Self:
+        if not self.is_depth and (self.unit_mm or self.field_of_view):
+            raise ValueError("unit_mm and field_of_view are for a camera with `kind: depth`")
+        if self.is_depth and self.pose:
+            raise ValueError("a depth camera has no pose model")
+        return self
 
     @model_validator(mode="after")
     def _can_recognise(self) -> Self:

@@ -209,6 +209,10 @@ class Site(Section):
         """None stands for the machine's own."""
         return ZoneInfo(self.time_zone) if self.time_zone else None
 
+    @property
+    def is_all_depth(self) -> bool:
+        return all(camera.is_depth for camera in self.cameras.values())
+
     def camera(self, name: str | None = None) -> Camera:
         """The named camera, or the only one."""
         names = ", ".join(self.cameras)

@@ -20,6 +20,23 @@ class Silhouette:
     tilt_deg: float
 
 
+@dataclass(frozen=True)
+class Heights:
+    """What a depth camera measures of a person, in metres. The first three are above the floor.
+
+    Attributes:
+        stature_m: Their top when they walk.
+        place: On a plan of the floor. `length_m` is how far they stretch on that.
+    """
+
+    top_m: float
+    middle_m: float
+    bottom_m: float
+    stature_m: float
+    place: tuple[float, float]
+    length_m: float
+
+
 @dataclass(frozen=True, eq=False)
 class Track:
     """A person as of one frame, in the pixels of the upright picture.
@@ -34,6 +51,7 @@ class Track:
         last_seen_s: When they were last found.
         confirmed: Whether they have been seen well enough, for long enough, to count as a person.
         silhouette: What was found of them in this frame in place of a skeleton, if anything.
+        heights: From a depth camera, which finds no skeletons.
     """
 
     id: int
@@ -45,3 +63,4 @@ class Track:
     last_seen_s: float
     confirmed: bool = True
     silhouette: Silhouette | None = None
+    heights: Heights | None = None

@@ -3,14 +3,17 @@
 import logging
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence
+import zlib
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lowlux.core.actions import FALL, action_name
+from lowlux.core.actions import FALL, NONE, action_name
 from lowlux.core.errors import ConfigError, InputError
 from lowlux.core.files import check_file, read_text
 from lowlux.core.table import MAX_MEGABYTES, NO_VALUE, Row, read_table
+from lowlux.evaluate.ntu import Take, take_of
 from lowlux.video.sources import find_videos
 
 log = logging.getLogger(__name__)
@@ -26,7 +29,9 @@ SHIPPED_NAMES = {"stand": "stand_up"}  # ARID's name, and ours
 USE_COLUMNS = ("use", "split", "set")
 SPELLINGS = {"training": "train", "testing": "test"}
 USES = ("train", "test", "val", "valid", "validation", "other", "others", "skip")
+LEAST_CLIPS, MAX_ACTIONS = 2, 500
 MAX_PROBLEMS = 20
+NTU_NONE_CLASSES = 2  # its daily actions are thinned out to as many clips as this many others have
 
 
 @dataclass(frozen=True)
@@ -40,10 +45,12 @@ class LabelledClip:
     use: str = ""
 
 
-def read_labelled(source: Path, clips: Path | None = None) -> list[LabelledClip]:
+def read_labelled(
+    source: Path, clips: Path | None = None, *, depth: bool = False
+) -> list[LabelledClip]:
     """`clips` is the folder that a table's or a list's paths start from, if not the usual one."""
     if os.path.isdir(source):  # noqa: PTH112 - Path.is_dir raises on an overlong name
-        return _from_folders(source)
+        return _from_folders(source, depth=depth)
     lines = read_text(source, MAX_MEGABYTES).splitlines()
     if ARID_LINE.fullmatch(next((line for line in lines if line.strip()), "")):
         return _from_arid_list(source, lines, clips)
@@ -57,7 +64,7 @@ def with_use(clips: Sequence[LabelledClip], use: str, source: Path) -> list[Labe
         raise ConfigError(f"{source}: no row has {use!r} in its use column")
     refuse([f"{source}: {c.name!r} is no possible file name" for c in clips if "\0" in c.name])
     problems, firsts = [], {os.path.realpath(clip.path): clip for clip in reversed(clips)}
-    for clip in chosen:
+    for clip in (clip for clip in chosen if not os.path.isdir(clip.path)):  # noqa: PTH112
         try:
             check_file(clip.path)
         except InputError as error:
@@ -70,6 +77,36 @@ def with_use(clips: Sequence[LabelledClip], use: str, source: Path) -> list[Labe
     if unused := sum(clip.use not in ("train", "test", use.lower()) for clip in clips) * marked:
         log.info("%s: left out %d clips that are marked neither train nor test.", source, unused)
     return [clip for clip in chosen if firsts[os.path.realpath(clip.path)] is clip]
+
+
+def training_clips(source: Path, folder: Path | None, *, depth: bool = False) -> list[LabelledClip]:
+    return check_teachable(read_labelled(source, folder, depth=depth), source)
+
+
+def check_teachable(listed: Sequence[LabelledClip], source: Path) -> list[LabelledClip]:
+    """Those to train on. Whatever is wrong is said now, and not after the people are found."""
+    clips = with_use(listed, "train", source)
+    counts = Counter(clip.label for clip in clips)
+    if len(counts) > MAX_ACTIONS:
+        refuse([f"{source}: has {len(counts)} labels, and the limit is {MAX_ACTIONS}"])
+    untaught = {c.label: c.name for c in listed if c.use == "test" and c.label not in counts}
+    problems = [
+        f"{name}: unknown label {label!r}; no train row has it" for label, name in untaught.items()
+    ]
+    if len(counts) == 1:
+        problems.append(f"{source}: has one label; add clips of another, such as {NONE}")
+    refuse(problems + too_few(clips, clips, "has"))
+    return clips
+
+
+def too_few(usable: Sequence[LabelledClip], clips: Sequence[LabelledClip], verb: str) -> list[str]:
+    counts, examples = Counter(clip.label for clip in usable), {c.label: c.name for c in clips}
+    return [
+        f"the label {label!r} {verb} {'only one' if counts[label] else 'no'} clip ({name}); "
+        f"it needs at least {LEAST_CLIPS}, or is it misspelt?"
+        for label, name in examples.items()
+        if counts[label] < LEAST_CLIPS
+    ]
 
 
 def as_known(clips: Iterable[LabelledClip], actions: Collection[str]) -> list[LabelledClip]:
@@ -95,7 +132,9 @@ def refuse(problems: Sequence[str]) -> None:
 
 
 def _group_by_name(path: Path, label: str) -> str:
-    """ARID's names are `<Action>_<group>_<number>`. Any other clip is a group of its own."""
+    """ARID's names are `<Action>_<group>_<number>`. NTU's name their performer."""
+    if take := take_of(path.name):
+        return f"p{take.performer}"
     named = re.fullmatch(r"(\D+_\d{1,3})_\d{1,3}", path.stem)
     return f"{label}/{named[1].lower()}" if named else str(path)
 
@@ -115,9 +154,28 @@ def _from_row(row: Row, folder: Path) -> LabelledClip:
     return LabelledClip(name, path, label, group, use)
 
 
-def _from_folders(folder: Path) -> list[LabelledClip]:
+def _from_ntu(folder: Path, takes: Mapping[Path, Take]) -> list[LabelledClip]:
+    clips = [
+        LabelledClip(
+            str(path.relative_to(folder)), path, take.label, f"p{take.performer}", take.use
+        )
+        for path, take in takes.items()
+        if take.label
+    ]
+    medical, daily = ([c for c in clips if (c.label == NONE) == side] for side in (False, True))
+    if not medical:
+        raise ConfigError(f"{folder}: has none of NTU's medical actions, A041 to A049")
+    most = NTU_NONE_CLASSES * max(Counter(clip.label for clip in medical).values())
+    # By a hash, since even steps through the names would keep hitting the same few actions.
+    return medical + sorted(daily, key=lambda clip: zlib.crc32(clip.path.name.encode()))[:most]
+
+
+def _from_folders(folder: Path, *, depth: bool) -> list[LabelledClip]:
     """`[USE/]ACTION/[GROUP/]CLIP`"""
-    videos, unreadable = find_videos([folder])
+    videos, unreadable = find_videos([folder], depth=depth)
+    takes = {path: take for path in videos if (take := take_of(path.name))}
+    if depth and takes and len({path.parent for path in takes}) == 1:
+        return _from_ntu(folder, takes)
     names = [path.relative_to(folder) for path in videos]
     tops = {name: SPELLINGS.get(top := name.parts[0].lower(), top) for name in names}
     strays = sorted({name.parts[0] for name in names if tops[name] not in USES})

@@ -1,6 +1,6 @@
 """Pictures of how a recogniser does. This module needs matplotlib."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import matplotlib
@@ -14,6 +14,7 @@ from lowlux.evaluate.actions import ActionScore, summed
 from lowlux.evaluate.curves import Epoch, read_curves
 
 DPI = 110
+as_text = matplotlib.rc_context({"text.parse_math": False})  # labels are the user's
 
 
 def plot_variant(
@@ -23,15 +24,17 @@ def plot_variant(
     folder: Path,
     prefix: str,
 ) -> None:
-    """`trails` have their labels. The attention shown is the first run's."""
-    with matplotlib.rc_context({"text.parse_math": False}):  # labels are the user's text
-        _plot_confusion(summed(scores), folder / f"{prefix}confusion.png")
+    """`trails` have their labels. The attention shown is the first run's. Depth has neither."""
+    plot_confusion(scores, folder / f"{prefix}confusion.png")
+    if trails:
         _plot_attention(Recogniser(runs[0]), trails, folder / f"{prefix}attention.png")
     if curves := list(filter(None, map(read_curves, runs))):
         _plot_curves(curves, folder / f"{prefix}training.png")
 
 
-def _plot_confusion(confusion: Mapping[str, Mapping[str, int]], target: Path) -> None:
+@as_text
+def plot_confusion(scores: Sequence[ActionScore], target: Path) -> None:
+    confusion = summed(scores)
     labels, answers = list(confusion), list(next(iter(confusion.values())))
     counts = np.array([list(row.values()) for row in confusion.values()])
     figure = Figure((2.5 + 0.5 * len(answers), 1.8 + 0.45 * len(labels)), DPI, layout="constrained")
@@ -64,6 +67,7 @@ def _plot_curves(runs: Sequence[Sequence[Epoch]], target: Path) -> None:
     figure.savefig(target)
 
 
+@as_text
 def _plot_attention(
     recogniser: Recogniser, trails: Sequence[tuple[str, Trail]], target: Path
 ) -> None:

@@ -21,6 +21,7 @@ class ActionScore:
 
     clips: int
     top1: float
+    macro_precision: float
     macro_f1: float
     confusion: dict[str, dict[str, int]]
 
@@ -41,7 +42,7 @@ class Comparison:
 
 
 def score_actions(truths: Sequence[str], answers: Sequence[str | None]) -> ActionScore:
-    """A clip in which nobody was found is wrong. F1 is averaged over the labels that occur."""
+    """A clip in which nobody was found is wrong. Averages are over the labels that occur."""
     said = [answer or NOBODY for answer in answers]
     labels = sorted(set(truths))
     columns = [*labels, *sorted(set(said) - set(labels))]
@@ -51,10 +52,10 @@ def score_actions(truths: Sequence[str], answers: Sequence[str | None]) -> Actio
     counts = np.array([list(row.values()) for row in confusion.values()])
     right = counts.diagonal()
     f1 = 2 * right / (counts.sum(axis=1) + counts.sum(axis=0)[: len(labels)])
-    top1, macro_f1 = (
-        round(100 * float(share), 2) for share in (right.sum() / len(truths), f1.mean())
-    )
-    return ActionScore(len(truths), top1, macro_f1, confusion)
+    precision = right / counts.sum(axis=0)[: len(labels)].clip(1)
+    shares = right.sum() / len(truths), precision.mean(), f1.mean()
+    top1, macro_precision, macro_f1 = (round(100 * float(share), 2) for share in shares)
+    return ActionScore(len(truths), top1, macro_precision, macro_f1, confusion)
 
 
 def summed(scores: Sequence[ActionScore]) -> dict[str, dict[str, int]]:

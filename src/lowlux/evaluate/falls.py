@@ -11,7 +11,7 @@ from lowlux.core.errors import ConfigError
 from lowlux.core.event import Event
 from lowlux.core.frame import Frame
 from lowlux.core.table import Row, read_table
-from lowlux.video.reader import VideoFile
+from lowlux.video.footage import open_footage
 from lowlux.video.timing import ANALYSIS_FPS
 
 EARLY_S = 1.0  # labels are this rough
@@ -71,12 +71,12 @@ def _held(frames: Iterable[Frame], hold_s: float) -> Iterator[Frame]:
         yield last
     if last is not None:
         for tick in range(1, round(hold_s * ANALYSIS_FPS) + 1):
-            yield Frame(last.time_s + tick / ANALYSIS_FPS, last.pixels)
+            yield last.at(last.time_s + tick / ANALYSIS_FPS)
 
 
 def clip_events(analyzer: Analyzer, clip: Clip, camera: Camera, hold_s: float) -> Iterator[Event]:
     """The events, if the clip's last picture stays for `hold_s` more."""
-    with VideoFile.of(clip.path, camera) as video:
+    with open_footage(clip.path, camera) as video:
         yield from analyzer.events_in(_held(video, hold_s), camera)
 
 

@@ -13,6 +13,7 @@ from lowlux.models.hashes import has_hash
 
 FORMAT = 1
 MANIFEST = "model.json"
+DEPTH_PART = "i2i"
 
 
 class Repertoire(BaseModel):
@@ -37,6 +38,7 @@ class Manifest(BaseModel):
     format: int
     parts: dict[str, str] = {}
     recogniser: Repertoire | None = None
+    depth_actions: tuple[str, ...] | None = None  # of each of I2I's logits
 
 
 def check_unused(folder: Path) -> None:
@@ -45,7 +47,11 @@ def check_unused(folder: Path) -> None:
 
 
 def write_folder(
-    folder: Path, graphs: dict[str, bytes], card: str, recogniser: Repertoire | None = None
+    folder: Path,
+    graphs: dict[str, bytes],
+    card: str,
+    recogniser: Repertoire | None = None,
+    depth_actions: tuple[str, ...] | None = None,
 ) -> None:
     """The manifest comes last, so that a folder that has one is whole."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -53,7 +59,9 @@ def write_folder(
         (folder / f"{name}.onnx").write_bytes(graph)
     (folder / "README.md").write_text(card, encoding="utf-8")
     hashes = {name: hashlib.sha256(graph).hexdigest() for name, graph in graphs.items()}
-    manifest = Manifest(format=FORMAT, parts=hashes, recogniser=recogniser)
+    manifest = Manifest(
+        format=FORMAT, parts=hashes, recogniser=recogniser, depth_actions=depth_actions
+    )
     text = manifest.model_dump_json(indent=2, exclude_none=True)
     (folder / MANIFEST).write_text(text + "\n", encoding="utf-8")
 
@@ -78,6 +86,10 @@ def fingerprint(folder: Path) -> str:
 def holds(folder: Path, part: str) -> bool:
     """Whether it is a model folder with that graph. Stock models' names are none."""
     return folder.is_absolute() and part in read_manifest(folder).parts
+
+
+def is_for_depth(folder: Path | None) -> bool:
+    return folder is not None and DEPTH_PART in read_manifest(folder).parts
 
 
 def folder_with(part: str, pose: str | None) -> Path | None:

@@ -10,6 +10,7 @@ from lowlux.core.errors import ConfigError, ModelUnavailableError
 from lowlux.core.poses import Poses
 from lowlux.models.folder import obtain
 from lowlux.models.runtime import Graph, Runtime
+from lowlux.models.sources import NO_POSE
 from lowlux.models.trained import checked_part, holds
 from lowlux.pose.blazepose import BlazePose
 from lowlux.pose.look import Look
@@ -17,12 +18,23 @@ from lowlux.pose.yolo import NIGHT_PARTS, PARTS, Yolo, stock_graph
 
 log = logging.getLogger(__name__)
 
+NEEDS_POSE = "only a depth camera works without a pose model"
+
 
 class Estimator(Protocol):
     name: str
 
     def find(self, picture: Pixels, look: Look, min_score: float) -> Poses:
         """The people in one region, in picture pixels. Safe to call from several threads."""
+
+
+class NoPose:
+    """Where all cameras measure depth, so that no model is downloaded."""
+
+    name = NO_POSE
+
+    def find(self, picture: Pixels, look: Look, min_score: float) -> Poses:
+        raise ConfigError(NEEDS_POSE)
 
 
 def load_estimator(name: str | None, runtime: Runtime) -> Estimator:
@@ -34,6 +46,8 @@ def load_estimator(name: str | None, runtime: Runtime) -> Estimator:
         except ModelUnavailableError as error:
             log.warning("%s. Using blazepose instead.", error)
             return load_estimator("blazepose", runtime)
+    if name == NO_POSE:
+        return NoPose()
     if name.lower() == "yolo":
         return Yolo("yolo", runtime.load(stock_graph(obtain("yolo"), dense=dense)), dense=dense)
     if name.lower() == "blazepose":

@@ -14,7 +14,10 @@ import numpy as np
 from lowlux.analysis import Analyzer
 from lowlux.config.schema import Camera
 from lowlux.config.site import Site
+from lowlux.core.depth_frame import DepthFrame
 from lowlux.core.frame import Frame
+from lowlux.depth.floor import Floor
+from lowlux.depth.room import Room
 from lowlux.health.signal import Signal
 from lowlux.service.alarm import Alarm, Message
 from lowlux.service.delivery.broker import Broker
@@ -36,25 +39,31 @@ class Glimpse:
     fps: float
     fault: str | None
     decoding: float
+    floor: Floor | None = None
 
 
 def try_camera(camera: Camera, folder: Path) -> Glimpse:
     """Raises `StreamError`."""
     times_s: list[float] = []
     signal, fault, size, began_s = Signal(), None, (0, 0), time.thread_time()
+    room = Room(camera.field_of_view)
     stream = arrivals(address_of(camera, folder), camera, threading.Event())
     try:
         for arrival in stream:
             times_s.append(arrival.at if arrival.stamp_s is None else arrival.stamp_s)
-            frame = Frame(times_s[-1], arrival.frame.pixels)
-            fault, size = signal.update(frame), frame.size
+            frame = arrival.frame.at(times_s[-1])
+            if isinstance(frame, DepthFrame):
+                room.update(frame)
+            fault, size = room.fault if camera.is_depth else signal.update(frame), frame.size
             if times_s[-1] - times_s[0] >= LOOK_S:
                 break
     except EndOfFileError:
         pass
     span_s = max(times_s[-1] - times_s[0], 1e-3)
     decoding = (time.thread_time() - began_s) / span_s
-    return Glimpse(size, (len(times_s) - 1) / span_s, fault.words if fault else None, decoding)
+    return Glimpse(
+        size, (len(times_s) - 1) / span_s, fault.words if fault else None, decoding, room.floor
+    )
 
 
 def try_destination(name: str, site: Site) -> None:

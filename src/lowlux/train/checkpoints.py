@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -16,8 +17,8 @@ class Stateful(Protocol):
 
 
 def checkpoint_folder(out: Path, settings: object) -> Path:
-    """Only a run with the same settings finds it again."""
-    folder = out / f"unfinished-{zlib.crc32(repr(settings).encode()):08x}"
+    """Only a run with the same settings and version finds it again."""
+    folder = out / f"unfinished-{zlib.crc32(repr((version('lowlux'), settings)).encode()):08x}"
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 

@@ -49,6 +49,7 @@ class Uprighter:
         self._mirrored = (x_from_y if self._transposed else x_from_x) < 0
         self._inverted = (y_from_x if self._transposed else y_from_y) < 0
         self._reformatter, self._averager = VideoReformatter(), VideoReformatter()
+        self.stored_shape = first.height, first.width
         full = round(true_width), first.height
         self.full_size = (full[1], full[0]) if self._transposed else full
 

@@ -17,6 +17,7 @@ from lowlux.config.schema import Camera
 from lowlux.core.errors import InputError
 from lowlux.core.files import check_file, describe
 from lowlux.core.frame import Deferred, Frame
+from lowlux.video.depth import NotDepthError, depth_frame, levels_of, mixed_sizes
 from lowlux.video.picture import LIMITS, MAX_PIXELS, TOO_LARGE, Unconverted, Uprighter
 from lowlux.video.timing import Sampler, Timeline
 
@@ -63,12 +64,19 @@ class VideoFile:
         rotate: Degrees to turn clockwise, after any rotation flag in the file.
         aspect: True width over height of the stored picture, in place of what the file says.
         fps: True frame rate, in place of the file's timestamps.
+        depth: The settings by which to read it as `DepthFrame`s.
     """
 
     def __init__(
-        self, path: Path, rotate: int = 0, aspect: float | None = None, fps: float | None = None
+        self,
+        path: Path,
+        rotate: int = 0,
+        aspect: float | None = None,
+        fps: float | None = None,
+        depth: Camera | None = None,
     ) -> None:
         self._path, self._rotate, self._aspect, self._fps = path, rotate, aspect, fps
+        self._depth = depth
         self._container = _open(path)
         try:
             self._stream = _footage(path, self._container)
@@ -85,7 +93,9 @@ class VideoFile:
 
     @classmethod
     def of(cls, path: Path, camera: Camera) -> Self:
-        return cls(path, camera.rotate, camera.aspect, camera.fps)
+        return cls(
+            path, camera.rotate, camera.aspect, camera.fps, camera if camera.is_depth else None
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -112,20 +122,26 @@ class VideoFile:
 
     def __iter__(self) -> Iterator[Frame]:
         sampler = Sampler()
-        frames = (
-            Deferred(time_s, Unconverted(frame, upright))
-            for time_s, frame, upright in self._timed()
-            if sampler.wants(time_s)
-        )
+        frames = (each for each in self._timed() if sampler.wants(each[0]))
 
-        def decode() -> list[Deferred]:
+        def decode() -> list[tuple[float, av.VideoFrame, Uprighter]]:
             return list(itertools.islice(frames, BATCH))
 
         ahead = deque(self._decoder.submit(decode) for _ in range(BATCHES_AHEAD))
         while batch := ahead.popleft().result():
             ahead.append(self._decoder.submit(decode))
-            yield from batch
+            yield from itertools.starmap(self._as_frame, batch)
         self._check()
+
+    def _as_frame(self, time_s: float, frame: av.VideoFrame, upright: Uprighter) -> Frame:
+        if self._depth is None:
+            return Deferred(time_s, Unconverted(frame, upright))
+        if (shape := (frame.height, frame.width)) != upright.stored_shape:
+            raise InputError(f"{self._path}: {mixed_sizes(upright.stored_shape, shape)}")
+        try:
+            return depth_frame(time_s, levels_of(frame), self._depth)
+        except NotDepthError as error:
+            raise InputError(f"{self._path}: {error}") from error
 
     def all_times_s(self) -> Iterator[float]:
         """In place of iterating: the time of every frame, analysed or not."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lowlux.core.errors import InputError
 from lowlux.core.files import describe
+from lowlux.video.depth_files import ARRAY_SUFFIXES
 from lowlux.video.reader import VideoFile
 
 log = logging.getLogger(__name__)
@@ -35,7 +36,7 @@ def _is_video(path: Path) -> bool:
         return False
 
 
-def _videos_under(folder: Path, problems: list[InputError]) -> list[Path]:
+def _videos_under(folder: Path, problems: list[InputError], *, depth: bool) -> list[Path]:
     def note(error: OSError) -> None:
         problems.append(InputError(f"{error.filename}: {describe(error)}"))
 
@@ -47,21 +48,35 @@ def _videos_under(folder: Path, problems: list[InputError]) -> list[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         files += [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
     videos = list(filter(_is_video, files))
+    if depth:
+        arrays = [file for file in files if file.suffix.lower() in ARRAY_SUFFIXES]
+        # Pictures beside other footage are not frames.
+        homes = {file.parent for file in videos + arrays}
+        frames = {f for f in files if f.suffix.lower() == ".png" and f.parent not in homes}
+        videos = sorted({*videos, *arrays, *(frame.parent for frame in frames)})
+        files = [file for file in files if file not in frames]
     if not videos:
-        problems.append(InputError(f"{folder}: no videos in this folder"))
+        problems.append(
+            InputError(f"{folder}: no {'depth clips' if depth else 'videos'} in this folder")
+        )
     elif others := sorted(path.name for path in set(files) - set(videos)):
         more = f" and {len(others) - NAMES_SHOWN} more" if len(others) > NAMES_SHOWN else ""
         log.info("%s: not footage, so skipped: %s%s", folder, ", ".join(others[:NAMES_SHOWN]), more)
     return videos
 
 
-def find_videos(paths: Iterable[Path]) -> tuple[list[Path], list[InputError]]:
-    """Each file once, with folders searched to any depth; and the folders that gave trouble."""
+def find_videos(
+    paths: Iterable[Path], *, depth: bool = False
+) -> tuple[list[Path], list[InputError]]:
+    """Each file once, with folders searched all the way down; and the folders that gave trouble.
+
+    With `depth`, arrays are clips too, and so is each folder of PNGs.
+    """
     videos: list[Path] = []
     problems: list[InputError] = []
     for path in paths:
         is_folder = os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises on an overlong name
-        videos += _videos_under(path, problems) if is_folder else [path]
+        videos += _videos_under(path, problems, depth=depth) if is_folder else [path]
     unique: dict[str, Path] = {}
     for video in videos:
         unique.setdefault(os.path.realpath(video), video)

@@ -16,6 +16,10 @@ MAX_MEGABYTES = 400
 
 def read_still(path: Path) -> Pixels:
     """RGB at full size, turned as its EXIF orientation says."""
+    return Uprighter(frame := decoded_still(path), longest_side=None)(frame)
+
+
+def decoded_still(path: Path) -> av.VideoFrame:
     if check_file(path) > MAX_MEGABYTES * 10**6:
         raise InputError(f"{path}: larger than the limit of {MAX_MEGABYTES} MB for a picture")
     unreadable = f"{path}: not a picture, or {TOO_LARGE}"
@@ -26,8 +30,7 @@ def read_still(path: Path) -> Pixels:
                 raise InputError(unreadable)
             stream = container.streams.video[0]
             stream.codec_context.options = dict(LIMITS)
-            frame = next(container.decode(stream))
-            return Uprighter(frame, longest_side=None)(frame)
+            return next(container.decode(stream))
     except (av.FFmpegError, StopIteration, IndexError) as error:
         raise InputError(unreadable) from error
     except OSError as error:

@@ -20,8 +20,10 @@ from lowlux.config.schema import Camera
 from lowlux.core.errors import InputError
 from lowlux.core.frame import Deferred, Frame
 from lowlux.video.address import Address, Device, Network
+from lowlux.video.depth import NotDepthError, depth_frame, levels_of
+from lowlux.video.footage import open_footage
 from lowlux.video.picture import MAX_PIXELS, Unconverted, Uprighter
-from lowlux.video.reader import DEFAULT_FPS, VideoFile
+from lowlux.video.reader import DEFAULT_FPS
 from lowlux.video.timing import Timeline
 
 OPEN_S, READ_S = 10.0, 4.0  # a read takes up to twice as long to give up
@@ -74,7 +76,7 @@ def arrivals(address: Address, camera: Camera, stop: threading.Event) -> Iterato
 
 def _played(path: Path, camera: Camera, stop: threading.Event) -> Iterator[Arrival]:
     try:
-        with VideoFile.of(path, camera) as file:
+        with open_footage(path, camera) as file:
             began = time.monotonic()
             for frame in file:
                 if stop.wait(began + frame.time_s - time.monotonic()):
@@ -89,7 +91,7 @@ def _received(
     address: Network | Device, camera: Camera, stop: threading.Event
 ) -> Iterator[Arrival]:
     receiver, timeline = _Receiver(address), Timeline(DEFAULT_FPS)
-    upright, shape, skipping, shown_at = None, (0, 0), False, time.monotonic()
+    upright, skipping, shown_at = None, False, time.monotonic()
     try:
         while not stop.is_set():
             if time.monotonic() - shown_at > NO_PICTURE_S:
@@ -101,17 +103,21 @@ def _received(
             skipping = time.monotonic() - at > STALE_S or (skipping and not packet.is_keyframe)
             stream: VideoStream = packet.stream
             for frame in [] if skipping else _decoded(packet):
-                if upright is None or shape != (frame.width, frame.height):
+                if upright is None or upright.stored_shape != (frame.height, frame.width):
                     upright = Uprighter(
                         frame, stream.sample_aspect_ratio, camera.rotate, camera.aspect
                     )
-                shown_at, shape = time.monotonic(), (frame.width, frame.height)
+                shown_at = time.monotonic()
                 stamped = not camera.fps and stream.container.format.name not in UNSTAMPED_FORMATS
                 stamp_s = timeline.place(None if frame.pts is None else frame.time)
                 picture: Frame = Deferred(0, Unconverted(frame, upright))
-                if isinstance(address, Device):  # its frames lie in memory that goes with it
+                if camera.is_depth:
+                    picture = depth_frame(0, levels_of(frame), camera)
+                elif isinstance(address, Device):  # its frames lie in memory that goes with it
                     picture = Frame(0, picture.pixels.copy())
                 yield Arrival(stamp_s if stamped else None, at, picture)
+    except NotDepthError as error:
+        raise StreamError(f"its picture is {error}") from None
     finally:
         receiver.done.set()
 

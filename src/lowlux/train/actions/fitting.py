@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Generic, TypeVar, cast
 
 import numpy as np
 import torch
@@ -15,16 +16,17 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from lowlux.core.arrays import Floats
 from lowlux.evaluate.curves import Epoch
 from lowlux.train.actions.examples import Batch
-from lowlux.train.actions.network import ActionNetwork
+from lowlux.train.checkpoints import Stateful, restore, save
 from lowlux.train.muon import Muon
 
 WARM_UP, WEIGHT_DECAY, MOST_GRADIENT = 0.05, 1e-4, 1.0
 SMOOTHING = 0.01
 AT_ONCE = 256
 
+Network = TypeVar("Network", bound=torch.nn.Module)  # its first output is the logits
 Draw = Callable[[Generator], Batch]
-Prepare = Callable[[ActionNetwork, int, Generator], None]  # for an epoch of that many steps
-Validate = Callable[[ActionNetwork], tuple[float, float]]  # the loss, and the share right
+Prepare = Callable[[Network, int, Generator], None]  # for an epoch of that many steps
+Validate = Callable[[Network], tuple[float, float]]  # the loss, and the share right
 
 
 @dataclass(frozen=True)
@@ -46,17 +48,15 @@ def losses(logits: Tensor, allowed: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def logits_of(network: ActionNetwork, windows: Floats) -> Floats:
+def logits_of(network: torch.nn.Module, windows: Floats) -> Floats:
     parts = torch.from_numpy(windows).split(AT_ONCE)
     return torch.cat([network.eval()(part)[0] for part in parts]).numpy()
 
 
-class Fitting:
+class Fitting(Generic[Network]):
     """`run` yields once per step. Afterwards `best` is the network of the best epoch."""
 
-    def __init__(
-        self, network: ActionNetwork, schedule: Schedule, seed: int, checkpoint: Path
-    ) -> None:
+    def __init__(self, network: Network, schedule: Schedule, seed: int, checkpoint: Path) -> None:
         self._network, self._schedule, self._seed = network, schedule, seed
         self._checkpoint = checkpoint
         self._average = AveragedModel(
@@ -72,10 +72,13 @@ class Fitting:
         self.epochs: list[Epoch] = []
 
     def run(
-        self, draw: Draw, validate: Validate | None = None, prepare: Prepare | None = None
+        self,
+        draw: Draw,
+        validate: Validate[Network] | None = None,
+        prepare: Prepare[Network] | None = None,
     ) -> Iterator[int]:
         """Yields the steps done."""
-        self._resume()
+        self.epochs = [Epoch(**epoch) for epoch in restore(self._checkpoint, self._parts) or ()]
         while not self._is_done:
             first = len(self.epochs) * self._schedule.steps
             if prepare:
@@ -86,12 +89,11 @@ class Fitting:
                 results.append(self._step(step, draw))
                 yield step + 1
             loss, right = np.mean(results, axis=0).tolist()
-            averaged = self._average.module
-            assert isinstance(averaged, ActionNetwork)
+            averaged = cast(Network, self._average.module)
             self.epochs.append(Epoch(loss, right, *(validate(averaged) if validate else ())))
             if self.best_epoch == len(self.epochs):
                 self.best.load_state_dict(averaged.state_dict())
-            self._save()
+            save(self._checkpoint, [vars(epoch) for epoch in self.epochs], self._parts)
 
     @property
     def best_epoch(self) -> int:
@@ -128,18 +130,5 @@ class Fitting:
         return loss.item(), allowed.gather(1, logits.argmax(1, keepdim=True)).float().mean().item()
 
     @property
-    def _parts(self) -> list[torch.nn.Module | torch.optim.Optimizer]:
+    def _parts(self) -> list[Stateful]:
         return [self._network, self._average, self.best, *self._optimisers]
-
-    def _save(self) -> None:
-        state = [part.state_dict() for part in self._parts], [vars(e) for e in self.epochs]
-        partial = self._checkpoint.with_suffix(".partial")
-        torch.save(state, partial)
-        partial.replace(self._checkpoint)
-
-    def _resume(self) -> None:
-        if self._checkpoint.exists():
-            states, epochs = torch.load(self._checkpoint, weights_only=True)
-            for part, state in zip(self._parts, states, strict=True):
-                part.load_state_dict(state)
-            self.epochs = [Epoch(**epoch) for epoch in epochs]

@@ -14,7 +14,7 @@ from lowlux.action.recogniser import PART
 from lowlux.analysis import Analyzer
 from lowlux.core.actions import FALL, NONE
 from lowlux.core.progress import Progress, ProgressBar
-from lowlux.evaluate.action_labels import LabelledClip, read_labelled, refuse, with_use
+from lowlux.evaluate.action_labels import LabelledClip, refuse, too_few
 from lowlux.evaluate.curves import write_curves
 from lowlux.evaluate.pose_cache import cached_trails
 from lowlux.models.trained import Repertoire, check_unused, write_folder
@@ -29,7 +29,6 @@ from lowlux.train.motion.simulation import simulated_takes
 
 log = logging.getLogger(__name__)
 
-LEAST_CLIPS, MAX_ACTIONS = 2, 500
 LONG_S = 10
 REHEARSED_TAKES = 200
 REHEARSED_SHARES = {
@@ -68,23 +67,6 @@ class Recipe:
     credit: str = "not stated"
 
 
-def training_clips(source: Path, folder: Path | None) -> list[LabelledClip]:
-    """Whatever is wrong with them is said now, and not after the poses are found."""
-    listed = read_labelled(source, folder)
-    clips = with_use(listed, "train", source)
-    counts = Counter(clip.label for clip in clips)
-    if len(counts) > MAX_ACTIONS:
-        refuse([f"{source}: has {len(counts)} labels, and the limit is {MAX_ACTIONS}"])
-    untaught = {c.label: c.name for c in listed if c.use == "test" and c.label not in counts}
-    problems = [
-        f"{name}: unknown label {label!r}; no train row has it" for label, name in untaught.items()
-    ]
-    if len(counts) == 1:
-        problems.append(f"{source}: has one label; add clips of another, such as {NONE}")
-    refuse(problems + _too_few(clips, clips, "has"))
-    return clips
-
-
 def find_lessons(
     clips: Sequence[LabelledClip], analyzer: Analyzer, progress: Progress
 ) -> dict[LabelledClip, Lesson]:
@@ -102,7 +84,7 @@ def find_lessons(
             len(long),
             long[0],
         )
-    refuse(_too_few(list(lessons), clips, "shows a person in"))
+    refuse(too_few(list(lessons), clips, "shows a person in"))
     return lessons
 
 
@@ -152,16 +134,6 @@ def train_actions(
     write_folder(out, {PART: recogniser_graph(course.network)}, card, repertoire)
     shutil.rmtree(checkpoints)
     log.info("%s %s", validation, falls)
-
-
-def _too_few(usable: Sequence[LabelledClip], clips: Sequence[LabelledClip], verb: str) -> list[str]:
-    counts, examples = Counter(clip.label for clip in usable), {c.label: c.name for c in clips}
-    return [
-        f"the label {label!r} {verb} {'only one' if counts[label] else 'no'} clip ({name}); "
-        f"it needs at least {LEAST_CLIPS}, or is it misspelt?"
-        for label, name in examples.items()
-        if counts[label] < LEAST_CLIPS
-    ]
 
 
 def _on_validation(course: Course, clips: int, groups: int) -> str:

@@ -1,0 +1,1 @@
+"""People in a depth camera's pictures, and I2I's reading of what they do."""
