@@ -59,6 +59,7 @@ def adapt(
     decoder: Annotated[
         bool, typer.Option("--decoder", help="Add UDAPose's keypoint decoder, with DCA.")
     ] = False,
+    even_if_worse: options.EvenIfWorse = False,
     seed: Seed = 0,
     config: options.Config = None,
     camera: options.CameraName = None,
@@ -82,5 +83,5 @@ def adapt(
     sources = Sources(footage, labelled, images, lit or (), settings)
     design = Design(synthesis.value, stable_diffusion, lcim_width)
     recipe = command.Recipe(minutes, seed, design, Additions(low_light, "dca" if decoder else None))
-    say(command.adapt(sources, out, recipe, progress_bar).words)
+    say(command.adapt(sources, out, recipe, progress_bar, even_if_worse=even_if_worse).words)
     tell(f"Wrote {out}. Use it with --pose, or as a camera's pose.")

@@ -90,6 +90,9 @@ Credit = Annotated[
 Depth = Annotated[
     bool, typer.Option("--depth", help="It is a depth camera's footage, as with `kind: depth`.")
 ]
+EvenIfWorse = Annotated[
+    bool, typer.Option("--even-if-worse", help="Write a model that fails the check, to study.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines and nothing else.")]
 
 

@@ -61,9 +61,7 @@ def joint(
     images: Images = None,
     scale: Annotated[float, typer.Option(min=0.0001, max=4, help="Of the paper's epochs.")] = 0.2,
     stages: Annotated[int, typer.Option(min=1, max=3, help="Fewer, as in its Table 8.")] = 3,
-    even_if_worse: Annotated[
-        bool, typer.Option("--even-if-worse", help="Write a model that fails the check, to study.")
-    ] = False,
+    even_if_worse: options.EvenIfWorse = False,
     seed: Seed = 0,
     credit: Credit = "not stated",
 ) -> None:

@@ -18,7 +18,8 @@ class Stateful(Protocol):
 
 def checkpoint_folder(out: Path, settings: object) -> Path:
     """Only a run with the same settings and version finds it again."""
-    folder = out / f"unfinished-{zlib.crc32(repr((version('lowlux'), settings)).encode()):08x}"
+    key = repr((version("lowlux"), settings))
+    folder = out / f"unfinished-{zlib.crc32(key.encode()):08x}"
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 

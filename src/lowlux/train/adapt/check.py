@@ -24,7 +24,7 @@ from lowlux.pose.look import Look
 from lowlux.pose.queue import InferenceQueue
 from lowlux.track.sightings import merge
 from lowlux.track.survey import VIDEO_SIDE
-from lowlux.train.adapt.examples import LYING_DEG, as_sent
+from lowlux.train.adapt.examples import LYING_DEG, as_filmed, as_sent
 from lowlux.train.adapt.photo import Photo, evenly, rotation
 from lowlux.train.synthesis.fast import fast
 from lowlux.train.synthesis.reference import Reference
@@ -93,7 +93,7 @@ def compare(
     for number, photo in enumerate(photos):
         reference, way = references[number % len(references)], int(rng.choice([-1, 1]))
         for listed, degrees in zip(cases, (0, way * rng.uniform(*LYING_DEG)), strict=True):
-            shown = _turned(photo, degrees, side)
+            shown = as_filmed(_turned(photo, degrees, side), reference, rng)
             dark = as_sent(fast(shown.pixels, reference, rng), reference)
             listed.append((shown, dark, -way % 4 if degrees else 0))
 

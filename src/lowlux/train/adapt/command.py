@@ -54,14 +54,16 @@ class Recipe:
     additions: Additions = field(default_factory=Additions)
 
 
-def adapt(sources: Sources, out: Path, recipe: Recipe, bar: ProgressBar) -> Comparison:
+def adapt(
+    sources: Sources, out: Path, recipe: Recipe, bar: ProgressBar, *, even_if_worse: bool = False
+) -> Comparison:
     """Raises `ModelError`, and leaves no model, unless it does better than the stock one."""
     check_unused(out)
     learned, aside = gather(sources, recipe.seed, bar)
     checkpoints = unfinished(out, recipe, learned)
     student, joints = trained(learned, out, checkpoints, recipe, bar)
     graphs, found = checked(student, aside, checkpoints, bar)
-    if found.failing:
+    if found.failing and not even_if_worse:
         shutil.rmtree(checkpoints)
         raise ModelError(
             f"it does no better than the stock model on {found.failing}, so no model was written. "

@@ -106,14 +106,16 @@ def lifted(dark: Floats, gain: float = 1) -> Pixels:
 
 
 def darkened(crop: Photo, reference: Reference, synthesis: Synthesis, rng: Generator) -> Example:
-    seen = _softened(crop, rng) if reference.is_video else crop
+    seen = as_filmed(crop, reference, rng)
     dark = as_sent(synthesis(seen.pixels, reference, rng), reference)
     if reference.is_video or rng.random() < DUSK_SHARE:
         dark = _calmer(dark, seen, rng, is_video=reference.is_video)
     return Example(crop, lifted(dark, math.exp(rng.normal(0, GAIN_SPREAD))), reference.is_video)
 
 
-def _softened(crop: Photo, rng: Generator) -> Photo:
+def as_filmed(crop: Photo, reference: Reference, rng: Generator) -> Photo:
+    if not reference.is_video:
+        return crop
     across, down = rng.uniform(0.1, MOST_BLUR, 2).tolist()
     soft = cv2.GaussianBlur(crop.pixels, (0, 0), sigmaX=across, sigmaY=down)
     return replace(crop, pixels=np.asarray(soft, np.uint8))
