@@ -1,7 +1,9 @@
 """The Python API: events and actions in videos, and people in pictures."""
 
+import logging
 import os
 import threading
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -36,9 +38,11 @@ from lowlux.pose.look import Look
 from lowlux.pose.queue import InferenceQueue
 from lowlux.render.recording import Recording
 from lowlux.track.closeups import CLOSEUP_SIDE, NIGHT_CLOSEUP_SIDE, SMALL_CLOSEUP_SIDE
-from lowlux.video.footage import Footage, open_footage
+from lowlux.video.footage import Footage, depth_clip, open_footage
 from lowlux.video.reader import VideoFile
 from lowlux.video.still import read_still
+
+log = logging.getLogger(__name__)
 
 PathLike = str | os.PathLike[str]
 
@@ -133,12 +137,14 @@ class Analyzer:
         recording = None if render is None else Recording(Path(render), camera.zones)
         waiting: dict[int, Event] = {}
         problems: list[InputError] = []
+        faults = Counter[str | None]()
         try:
             (camera, recognise), shown = self._with_models(camera), recording is not None
             queue = self._queue_for(camera)
             for canvas, step in drive(camera, frames, queue, recognise, every_frame=shown):
                 if recording and canvas:
                     recording.add(canvas.shown(), step)
+                faults[step.fault.words if step.fault else None] += 1
                 waiting |= {event.id: event for event in step.changes}
                 while waiting and waiting[first := next(iter(waiting))].end_s is not None:
                     yield waiting.pop(first)
@@ -148,6 +154,9 @@ class Analyzer:
             if recording:
                 recording.close()
         yield from waiting.values()
+        # A wrong unit or mounting must not pass for a clip in which nobody fell.
+        if camera.is_depth and faults and (words := faults.most_common(1)[0][0]):
+            log.warning("In most of a clip the camera counts as %s. Is unit_mm right?", words)
         if recording and recording.error:
             problems.append(recording.error)
         if problems:
@@ -163,8 +172,8 @@ class Analyzer:
         camera, folder = camera or Camera(), None if model is None else Path(model)
         if folder and is_for_depth(folder):
             recogniser = self._catalogue.depth_recogniser(folder)
-            with open_footage(Path(clip), camera.model_copy(update={"kind": "depth"})) as frames:
-                return classify_cutouts(subject_cutouts(frames, camera.field_of_view), recogniser)
+            cutouts = subject_cutouts(depth_clip(Path(clip), camera), camera.field_of_view)
+            return classify_cutouts(cutouts, recogniser)
         if camera.is_depth:
             raise ConfigError("no model for depth ships; name one that `lowlux train depth` wrote")
         skeletal = self.recogniser(model)

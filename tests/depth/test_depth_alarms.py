@@ -71,6 +71,12 @@ def test_lying_down_slowly_is_no_fall_but_staying_there_is_an_alarm(events):
     assert kinds(events(Sensor().film(person, seconds=10.5))) == ["person_down"]
 
 
+def test_a_deep_squat_is_an_alarm_only_after_much_longer(events):
+    person = [*WALKS_IN, (3, HERE.but(length=0.85, girth=0.25))]
+    (down,) = events(Sensor().film(person, seconds=18, fps=5))
+    assert down.kind == "person_down" and down.raised_s > 15
+
+
 ON_BED = HERE.but(x=2.3, y=3.2, lean_deg=90, lift=0.5)
 GOES_TO_BED = [
     (0, HERE.but(x=-3)),
@@ -103,6 +109,40 @@ def test_sliding_off_the_bed_is_a_fall(events):
     edge = ON_BED.but(y=2.85)
     person = [*GOES_TO_BED, (4, ON_BED), (4.5, edge), (6, edge.but(y=2.6, lift=0))]
     assert kinds(events(Sensor(boxes=[BED]).film(person, seconds=8.2))) == ["fall"]
+
+
+def test_so_is_rolling_off_its_far_side(events):
+    there = HERE.but(x=0.9, y=3.3, lean_deg=90, lift=0.6)
+    person = [(0, HERE.but(x=-3, y=2.6)), (2, HERE.but(x=0.9, y=2.7)), (3, there), (8, there)]
+    person += [(9, there.but(y=4.15)), (9.5, there.but(y=4.2, lift=0))]
+    sensor = Sensor(1.6, 15, boxes=[((-1, 3, 0), (1.2, 4, 0.6))])
+    assert kinds(events(sensor.film(person, seconds=11.5))) == ["fall"]
+
+
+def test_someone_who_was_in_bed_from_the_start_falls_out_too(events):
+    edge = ON_BED.but(y=2.85)
+    person = [(0, ON_BED), (1, ON_BED), (1.5, edge), (2, edge.but(y=2.6, lift=0))]
+    assert "person_down" in kinds(events(Sensor(boxes=[BED]).film(person, seconds=7)))
+
+
+@pytest.mark.parametrize("comes_s", [4, 5.5])
+def test_a_cat_does_not_inherit_from_someone_who_leaves(events, comes_s):
+    cat = LYING.but(length=0.5, girth=0.1, lift=0.1)
+    way = [(comes_s, cat.but(x=2.9)), (comes_s + 1, cat.but(x=1))]
+    assert not events(Sensor().film([*WALKS_IN, (4, HERE.but(x=3.2))], way, seconds=comes_s + 6))
+
+
+def test_getting_up_while_no_frames_come_ends_the_alarm(events):
+    frames = Sensor().film([*FALLS, (5.2, LYING), (6.2, HERE)], seconds=8.5)
+    (fall,) = events(frame for frame in frames if not 5 < frame.time_s < 6.5)
+    assert fall.end_s
+
+
+def test_holes_as_nan_and_a_sparse_first_frame_do_no_harm(events):
+    first, *rest = Sensor(boxes=[BED]).film([(t + 1, s) for t, s in FALLS], seconds=6.5)
+    first.metres[:90] = 0
+    frames = [DepthFrame(f.time_s, np.where(f.metres, f.metres, np.nan)) for f in (first, *rest)]
+    assert kinds(events(frames)) == ["fall"]
 
 
 def test_a_fall_behind_furniture_counts(events):

@@ -76,6 +76,8 @@ def mixed_video(path):
         ("a.npy", lambda path: np.save(path, [{}]), "not an array of depth"),
         ("a.mat", lambda path: path.write_text("no array"), "not an array of depth"),
         ("a.mat", lambda path: scipy.io.savemat(path, {"a": LEVELS, "b": LEVELS}), "has a, b"),
+        ("a.npy", lambda path: np.save(path, LEVELS[:0]), "no depth pictures"),
+        ("a.npy", lambda path: path.write_bytes(b"PK\3\4 cut off"), "or damaged"),
         ("a", lambda path: path.mkdir(), "no depth pictures"),
     ],
 )

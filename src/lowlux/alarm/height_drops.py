@@ -3,18 +3,28 @@
 Heights are shares of the person's stature, and speeds are statures a second.
 """
 
+import itertools
+import math
+
 import numpy as np
 
 from lowlux.alarm.evidence import Drop
+from lowlux.alarm.heights import RAISED_BOTTOM
 from lowlux.alarm.history import History, Moment, is_in_exit
 from lowlux.alarm.posture import Posture
 from lowlux.alarm.zones import ZoneMap
 from lowlux.core.track import Heights
 
 # The less clearly someone is down, the faster they must have got there.
-NEEDED_SPEEDS = {Posture.LYING: 0.5, Posture.SEATED: 0.8, Posture.SPRAWLED: 0.9}
+NEEDED_SPEEDS = {
+    Posture.LYING: 0.5,
+    Posture.SEATED: 0.8,
+    Posture.SPRAWLED: 0.9,
+    Posture.COLLAPSED: 1.1,
+}
 OUT_OF_SIGHT_SPEED, LEAST_DROP, OFF_THE_BED, HIDDEN_BELOW = 0.9, 0.2, 0.12, 0.2
 SPAN_S, VANISHING_S, LOOK_BACK_S, NEAR_TOP = 0.5, 0.2, 3.0, 0.12
+LAY_S, LANDS_S, ROLLED_M, SANK_M = 1.0, 1.5, 0.3, 0.08
 ONE_MOVEMENT_S, SPEED_PER_SECOND = 1.3, 0.45  # people who lie down on purpose go in stages
 
 
@@ -39,7 +49,11 @@ def drop_in_view(history: History) -> Drop | None:
 def drop_from_view(history: History, zones: ZoneMap) -> Drop | None:
     """For someone who has vanished. Only the start of it was seen, so a briefer speed counts."""
     latest = history.latest
-    if latest.rest_zone or latest.posture is Posture.RESTING or is_in_exit(latest.body, zones):
+    if is_in_exit(latest.body, zones):
+        return None
+    if drop := _over_the_far_side(history):
+        return drop
+    if latest.rest_zone or latest.posture is Posture.RESTING:
         return None
     return _descent(history, OUT_OF_SIGHT_SPEED, VANISHING_S) if is_hidden_below(latest) else None
 
@@ -48,18 +62,39 @@ def _lately(history: History) -> list[Moment]:
     return [m for m in history.moments if m.time_s >= history.latest.time_s - LOOK_BACK_S]
 
 
+def _is_raised(moment: Moment) -> bool:
+    """On a bed or sofa, stretched out or curled up."""
+    heights = heights_of(moment)
+    is_curled = moment.posture is Posture.STOOPED and not moment.body.cut_below
+    is_curled &= heights.bottom_m > RAISED_BOTTOM * heights.stature_m
+    return is_curled or moment.posture is Posture.RESTING or bool(moment.rest_zone)
+
+
+def _over_the_far_side(history: History) -> Drop | None:
+    """They lay there for a while, and then rolled away and down."""
+    moments, latest = _lately(history), history.latest
+    lay = [moment for moment in moments if moment.time_s <= latest.time_s - LANDS_S]
+    if not lay or latest.body.cut_aside or any(m.posture.is_up for m in moments):
+        return None
+    was, now = heights_of(lay[0]), heights_of(latest)
+    has_rolled = math.dist(was.place, now.place) > ROLLED_M and was.top_m - now.top_m > SANK_M
+    if not has_rolled or not all(moment.posture is Posture.RESTING for moment in lay):
+        return None
+    return Drop(lay[-1].time_s, "rolled over the edge of where they lay", 1.5)
+
+
 def _off_the_bed(history: History) -> Drop | None:
     """From lying on something to the floor, without sitting up, is a fall at any speed."""
-    now = heights_of(history.latest)
-    for moment in reversed(_lately(history)):
-        if moment.posture.is_up:
-            return None
-        metres = heights_of(moment).middle_m - now.middle_m
-        if (moment.posture is Posture.RESTING or moment.rest_zone) and (
-            metres > OFF_THE_BED * now.stature_m
-        ):
-            return Drop(moment.time_s, f"dropped {metres:.1f} m from where they lay", 2)
-    return None
+    since_up = itertools.takewhile(lambda moment: not moment.posture.is_up, _lately(history)[::-1])
+    raised, now = list(filter(_is_raised, since_up)), heights_of(history.latest)
+    # A body on its way down is off the floor for a moment too.
+    if not raised or (
+        raised[0].time_s - raised[-1].time_s < LAY_S and raised[-1] is not history.moments[0]
+    ):
+        return None
+    metres = max(heights_of(moment).middle_m for moment in raised) - now.middle_m
+    words = f"dropped {metres:.1f} m from where they lay"
+    return Drop(raised[0].time_s, words, 2) if metres > OFF_THE_BED * now.stature_m else None
 
 
 def _descent(history: History, needed_speed: float, span_s: float) -> Drop | None:

@@ -18,6 +18,8 @@ from lowlux.core.actions import FALL
 from lowlux.core.event import Event, Kind
 
 LANDS_WITHIN_S, SURELY_SEEN_S, GLIMPSE_S = 1.5, 1.0, 0.35
+# How time counts in postures that people also work in, unless a drop or lying came first.
+BY_CHOICE = {Posture.SPRAWLED: 0.1, Posture.COLLAPSED: 0.3}
 CRAWLED_M, SAME_PLACE_M = 1.5, 1.0
 
 
@@ -32,6 +34,7 @@ class _Spell:
     down_s: float = 0
     seen_s: float = 0
     up_s: float = 0
+    has_lain: bool = False
     is_dismissed: bool = False
     events: dict[Kind, int] = field(default_factory=dict)
 
@@ -94,10 +97,11 @@ class HeightWatch:
                 return False
             return unseen_s < GONE_AFTER_S or not (glimpsed or (way_out and left))
         if latest.on_floor:
-            is_scrubbing = latest.posture is Posture.SPRAWLED and not (spell.drop or spell.seen_s)
+            had_fallen = spell.drop or spell.events or spell.has_lain
+            step_s *= 1 if had_fallen else BY_CHOICE.get(latest.posture, 1)
+            spell.has_lain |= latest.posture is Posture.LYING
             spell.place, spell.up_s = latest, 0
-            spell.down_s += 0 if is_scrubbing else step_s
-            spell.seen_s += 0 if is_scrubbing else step_s
+            spell.down_s, spell.seen_s = spell.down_s + step_s, spell.seen_s + step_s
             if spell.seen_s < LANDS_WITHIN_S:
                 drops = spell.drop, self._enough(history, drop_in_view(history))
                 spell.drop = max(filter(None, drops), key=lambda drop: drop.strength, default=None)
@@ -120,7 +124,7 @@ class HeightWatch:
             due["person_down"] = (
                 spell.start_s,
                 0.9,
-                f"on the floor for {spell.down_s:.0f} s, {words}",
+                f"on the floor for {time_s - spell.start_s:.0f} s, {words}",
             )
         for kind, (start_s, confidence, reason) in due.items():
             if kind not in spell.events:

@@ -13,8 +13,10 @@ ON_FLOOR = {
     Posture.LYING: (0.36, 0.25),
     Posture.SEATED: (0.58, 0.235),
     Posture.SPRAWLED: (0.47, 0.27),
+    Posture.COLLAPSED: (0.56, 0.28),  # slumped with the knees drawn up, or squatting deeply
 }
 RAISED_BOTTOM, STRETCHED_OUT = 0.15, 0.65
+BODY_M2, BODY_LENGTH = 0.25, 0.55
 
 
 def read_heights(body: Body, heights: Heights, was: Posture | None) -> Posture:
@@ -29,5 +31,8 @@ def read_heights(body: Body, heights: Heights, was: Posture | None) -> Posture:
     may_hide_floor = body.cut_below and top < ON_FLOOR[Posture.LYING][0]
     if bottom > RAISED_BOTTOM and length >= STRETCHED_OUT and not may_hide_floor:
         return Posture.RESTING
+    is_too_little = heights.area_m2 < BODY_M2 and length < BODY_LENGTH and bottom < RAISED_BOTTOM
+    if is_too_little and not body.cut_below and not (was and was.is_down):
+        return Posture.STOOPED  # a foot at the door, or a bag
     fitting = (posture for posture, most in ON_FLOOR.items() if top < most[0] and middle < most[1])
     return next(fitting, Posture.STOOPED)

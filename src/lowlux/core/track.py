@@ -27,6 +27,7 @@ class Heights:
     Attributes:
         stature_m: Their top when they walk.
         place: On a plan of the floor. `length_m` is how far they stretch on that.
+        area_m2: How much of them is seen.
     """
 
     top_m: float
@@ -35,6 +36,7 @@ class Heights:
     stature_m: float
     place: tuple[float, float]
     length_m: float
+    area_m2: float
 
 
 @dataclass(frozen=True, eq=False)

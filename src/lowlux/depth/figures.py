@@ -13,7 +13,7 @@ CELL_M = 0.1
 LEAST_IN_CELL_M2, LEAST_M2 = 0.002, 0.03  # stray points between near and far are thinly spread
 LOW_M, BODY_M2, BODY_M = 0.6, 0.17, 0.9
 # An adult shows about 0.6 square metres, a retriever 0.3 and a cat 0.06.
-PERSON_M2, SLIM_M2, PERSON_TOP_M = 0.33, 0.2, 1.05
+PERSON_M2, SLIM_M2, LARGEST_M2, PERSON_TOP_M = 0.33, 0.2, 3.0, 1.05
 STANDING_M, LYING_M, THINNEST_M = 0.9, 1.25, 0.2  # a blanket on the floor is thinner
 SQUARE = np.ones((2, 2), np.uint8)
 
@@ -62,7 +62,8 @@ class Figure:
     def is_person_sized(self) -> bool:
         bottom, top = self.span
         is_long = top - bottom >= STANDING_M or (self.length >= LYING_M and top >= THINNEST_M)
-        return self.area >= (SLIM_M2 if is_long else PERSON_M2) and (is_long or top >= PERSON_TOP_M)
+        least = SLIM_M2 if is_long else PERSON_M2
+        return least <= self.area < LARGEST_M2 and (is_long or top >= PERSON_TOP_M)
 
 
 def find_figures(points: Figure) -> list[Figure]:

@@ -9,16 +9,17 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from lowlux.core.arrays import Flags, Floats
-from lowlux.depth.figures import PERSON_TOP_M, Figure
+from lowlux.depth.figures import LOW_M, PERSON_M2, PERSON_TOP_M, SLIM_M2, Figure
 
 USUAL_STATURE_M, STATURES_M = 1.7, (1.45, 2.4)
 WALKING_M_S, STRIDES_KEPT = 0.3, 100
 MOVED_M, STIRRED_M, SIZED_SIGHTINGS = 0.3, 0.1, 3
 FRESH_M, MOVING_SHARE = 0.06, 0.05
 KEPT_S, UNCONFIRMED_KEPT_S = 3.0, 0.5
-STANDS_STILL_S, TALL_M = 120.0, 1.5  # nobody does, so it is a door or a ladder
+STANDS_STILL_S, TALL_M = 120.0, 1.5
 REACH_M, REACH_M_S, MOST_REACH_M = 0.65, 1.5, 1.5
 SIZE_COST, FRESH_BONUS, UNCONFIRMED_COST, NO_MATCH = 0.2, 0.5, 0.3, 100.0
+MOST_STEP_S, SINKS_BY_M = 0.25, 0.5  # from one frame to the next
 RISES_BY_M, COMPANY_M, EMPTY_SHARE = 0.35, 1.2, 0.85
 MAX_PEOPLE = 30
 
@@ -27,6 +28,7 @@ class Person:
     """
     Attributes:
         stature_m: Their height when they walk. Shares of it need no exact unit or lens.
+        missed_s: For how long frames have been analysed without them.
         has_company: Someone else was beside them when they were last seen, or since.
     """
 
@@ -55,16 +57,22 @@ class Person:
         self._sized += figure.is_person_sized
         self._travel += is_moving * (figure.centre - self.figure.centre)
         self.confirmed |= math.hypot(*self._travel) > MOVED_M and self._sized >= SIZED_SIGHTINGS
+        self.confirmed |= (
+            bool(self._travel[2] < -MOVED_M) and figure.area >= PERSON_M2
+        )  # out of bed
+        self.missed_s = 0.0
         self.figure, self.last_seen_s, self.has_company = figure, time_s, False
 
     def is_fixture(self, time_s: float) -> bool:
-        return self.figure.top > TALL_M and time_s - self.stirred_s > STANDS_STILL_S
+        """Nobody stands so still, so it is a door or a ladder. Or it is what they left behind."""
+        is_unlikely = self.figure.top > TALL_M or self.figure.area < SLIM_M2
+        return is_unlikely and time_s - self.stirred_s > STANDS_STILL_S
 
 
 class People:
     def __init__(self) -> None:
         self.all: list[Person] = []
-        self._ids = itertools.count(1)
+        self._ids, self._time_s = itertools.count(1), 0.0
 
     def update(
         self,
@@ -87,10 +95,13 @@ class People:
         )
         pairs = zip(*linear_sum_assignment(costs), strict=True)
         owners = {int(column): row for row, column in pairs if costs[row, column] < NO_MATCH}
+        for person in self.all:
+            person.missed_s += min(time_s - self._time_s, MOST_STEP_S)
+        self._time_s = time_s
         for column, row in owners.items():
             self.all[row].see(time_s, figures[column], is_moving=fresh[column] > MOVING_SHARE)
         for person in self.all:
-            person.has_company |= time_s - person.last_seen_s < 1 and self._is_beside(person)
+            person.has_company |= person.missed_s < 1 and self._is_beside(person)
         self.all = [person for person in self.all if _stays(person, time_s, held, bare)]
         new = sorted(
             (figure for column, figure in enumerate(figures) if column not in owners),
@@ -115,7 +126,7 @@ class People:
     ) -> Floats:
         was, unseen_s = person.figure, time_s - person.last_seen_s
         # Whoever stands where someone lay may be a helper, unless they were seen to rise.
-        stays_low = person.id in held and (person.has_company or unseen_s > 1)
+        stays_low = person.id in held and (person.has_company or person.missed_s > 1)
         costs = np.full(len(figures), NO_MATCH)
         for column, figure in enumerate(figures):
             apart_m = math.dist(figure.centre, was.centre)
@@ -123,12 +134,19 @@ class People:
                 continue
             if stays_low and figure.top > max(was.top + RISES_BY_M, PERSON_TOP_M):
                 continue
+            # A pet, or something put down, must not inherit from someone who has just left.
+            is_small = not figure.is_person_sized and figure.area < PERSON_M2
+            is_sudden = was.top - figure.top > SINKS_BY_M or (
+                person.missed_s and figure.top < LOW_M
+            )
+            if person.confirmed and person.id not in held and is_small and is_sudden:
+                continue
             # Where someone parts from a door or a chair, they are the part that moves.
             costs[column] = (
                 apart_m
                 + SIZE_COST * abs(math.log(figure.area / was.area))
-                - FRESH_BONUS * fresh[column] * person.confirmed
-                + UNCONFIRMED_COST * (not person.confirmed)
+                - FRESH_BONUS * fresh[column] * (person.confirmed and not is_small)
+                + UNCONFIRMED_COST * (not person.confirmed and not is_small)
             )
         return costs
 

@@ -45,7 +45,7 @@ class Room:
         self._usual: Floats | None = None  # the room a while ago
         self._zoned: Floats | None = None  # and before it moved, if zones were drawn on that
         self._time_s = self._fitted_s = self._in_place_s = 0.0
-        self._step = 0
+        self._step, self._is_masked = 0, False
         self.floor: Floor | None = None
         self.fault: Fault | None = None
 
@@ -56,7 +56,7 @@ class Room:
         """Everyone known after this frame, seen in it or not. `held` are kept though unseen."""
         time_s, step_s = frame.time_s, min(frame.time_s - self._time_s, 1)
         step = max(min(round(max(frame.size) / WORKING_SIDE), *frame.size), 1)
-        sampled = np.ascontiguousarray(frame.metres[step // 2 :: step, step // 2 :: step])
+        sampled = np.nan_to_num(frame.metres[step // 2 :: step, step // 2 :: step], posinf=0)
         depth = np.asarray(cv2.medianBlur(sampled, 3), np.float32)
         depth[depth < NEAREST_M] = 0
         if not self._step:
@@ -82,7 +82,7 @@ class Room:
         metres, own = frame.metres[region], self._depth.ravel()[pixels]
         is_theirs = (metres > own.min() - SKIN_M) & (metres < own.max() + SKIN_M)
         is_theirs &= inside[region][: metres.shape[0], : metres.shape[1]] > 0
-        return Cutout.filled(frame.time_s, (left, top), metres * is_theirs)
+        return Cutout.filled(frame.time_s, (left, top), np.where(is_theirs, metres, 0))
 
     def _figure(self, id: int) -> Figure:
         return next(person.figure for person in self._people.all if person.id == id)
@@ -96,7 +96,10 @@ class Room:
                 self._zoned = self._usual
             self._background = self.floor = None
         self._in_place_s = self._time_s
+        if self._is_masked and (depth > 0).mean() > 2 * MASKED_BELOW:  # it was only warming up
+            self._background = self.floor = None
         if self._background is None:
+            self._is_masked = bool((depth > 0).mean() < MASKED_BELOW)
             self._fit_floor(depth)
             self._background = self._first_background(depth)
             self._usual = self._background.known
@@ -115,7 +118,7 @@ class Room:
 
     def _first_background(self, depth: Floats) -> Background:
         """Whatever stands free and is of a person's size may be someone who is there already."""
-        if (depth > 0).mean() < MASKED_BELOW:
+        if self._is_masked:
             return Background(0 * depth, is_masked=True)
         standing = [
             figure.pixels
@@ -130,7 +133,11 @@ class Room:
         figures = find_figures(self._points(depth, foreground))
         nearer_m, bare = (self._depth - depth) * (self._depth > 0), (depth > 0) & ~foreground
         self._people.update(time_s, figures, held, nearer_m.ravel(), bare.ravel())
-        people = [p for p in self._people.all if p.confirmed and not p.is_fixture(time_s)]
+        people = [
+            p
+            for p in self._people.all
+            if p.id in held or (p.confirmed and not p.is_fixture(time_s))
+        ]
         background.learn(
             depth,
             step_s,
@@ -172,7 +179,9 @@ class Room:
         corners = np.array([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1], float)
         bottom, top = figure.span
         across, along, middle = figure.centre.tolist()
-        heights = Heights(top, middle, bottom, stature_m, (across, along), figure.length)
+        heights = Heights(
+            top, middle, bottom, stature_m, (across, along), figure.length, figure.area
+        )
         pixels_a_metre = self._step / float(np.sqrt(figure.areas.mean()))
         return Track(
             person.id,

@@ -15,7 +15,7 @@ from lowlux.depth.recogniser import DepthRecogniser
 from lowlux.evaluate.action_labels import LabelledClip, as_known, refuse
 from lowlux.evaluate.actions import ActionScore, score_actions
 from lowlux.evaluate.pose_cache import Viewing, cached_trails
-from lowlux.video.footage import open_footage
+from lowlux.video.footage import depth_clip
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,7 @@ def on_depth(
     for done, clip in enumerate(clips):
         progress(done, len(clips))
         try:
-            with open_footage(clip.path, camera) as frames:
-                cutouts = subject_cutouts(frames, camera.field_of_view)
+            cutouts = subject_cutouts(depth_clip(clip.path, camera), camera.field_of_view)
         except InputError as error:
             problems.append(str(error))
             continue

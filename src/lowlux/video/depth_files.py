@@ -1,8 +1,8 @@
 """Depth clips that are no video: a folder of PNGs, or an array in a `.npy` or `.mat` file."""
 
+import math
 import os
 import re
-import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +10,6 @@ from typing import Any, Self
 import numpy as np
 import scipy.io
 from numpy.typing import NDArray
-from scipy.io.matlab import MatReadError
 
 from lowlux.config.schema import Camera
 from lowlux.core.errors import InputError
@@ -89,8 +88,12 @@ def _array(path: Path) -> NDArray[Any]:
         array = _variable(path) if is_matlab else np.load(path, "r", allow_pickle=False)
     except NotImplementedError as error:
         raise InputError(f"{path}: in MATLAB's HDF5 format; save it with -v7") from error
-    except (ValueError, EOFError, IndexError, TypeError, zlib.error, MatReadError) as error:
-        raise InputError(f"{path}: not an array of depth, or damaged") from error
+    except (InputError, OSError):
+        raise
+    except Exception as error:
+        raise InputError(
+            f"{path}: not an array of depth, or damaged"
+        ) from error  # in any of many ways
     if not isinstance(array, np.ndarray) or array.dtype.kind not in "uif":
         raise InputError(f"{path}: not an array of numbers")
     if array.ndim == 4 and 3 in array.shape:
@@ -99,7 +102,7 @@ def _array(path: Path) -> NDArray[Any]:
         raise InputError(f"{path}: has the shape {array.shape}, and not frames, height and width")
     first, last = array, np.moveaxis(array, 2, 0)
     array = _likelier(last, first) if is_matlab else _likelier(first, last)
-    if array[0].size > MAX_PIXELS:
+    if math.prod(array.shape[1:]) > MAX_PIXELS:
         raise InputError(f"{path}: {TOO_LARGE}")
     if min(array.shape[1:]) < LEAST_SIDE:
         raise InputError(f"{path}: its pictures are too small, or it is one picture in colour")

@@ -1,13 +1,26 @@
 """Opens a recording of either kind of camera."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from lowlux.config.schema import Camera
 from lowlux.core.errors import InputError
+from lowlux.core.frame import Frame
 from lowlux.video.depth_files import ARRAY_SUFFIXES, DepthStack, is_stack
 from lowlux.video.reader import VideoFile
 
+LONGEST_CLIP_S = 300
+
 Footage = VideoFile | DepthStack
+
+
+def depth_clip(path: Path, camera: Camera) -> Iterator[Frame]:
+    """The frames of a depth clip of one action, whose person is kept in memory throughout."""
+    with open_footage(path, camera.model_copy(update={"kind": "depth"})) as footage:
+        for frame in footage:
+            if frame.time_s > LONGEST_CLIP_S:
+                raise InputError(f"{path}: longer than the limit of {LONGEST_CLIP_S} s for a clip")
+            yield frame
 
 
 def open_footage(path: Path, camera: Camera) -> Footage:

@@ -23,6 +23,7 @@ VIDEO_SUFFIXES = {
 # Recorders keep stills beside their videos, and playlists that would name each video again.
 SIDECAR_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".m3u8", ".mpd"}
 NAMES_SHOWN = 3
+LEAST_FRAMES = 10
 
 
 def _is_video(path: Path) -> bool:
@@ -50,8 +51,9 @@ def _videos_under(folder: Path, problems: list[InputError], *, depth: bool) -> l
     videos = list(filter(_is_video, files))
     if depth:
         arrays = [file for file in files if file.suffix.lower() in ARRAY_SUFFIXES]
-        # Pictures beside other footage are not frames.
-        homes = {file.parent for file in videos + arrays}
+        # A few pictures beside other footage are not frames.
+        pictures = Counter(file.parent for file in files if file.suffix.lower() == ".png")
+        homes = {file.parent for file in videos + arrays if pictures[file.parent] < LEAST_FRAMES}
         frames = {f for f in files if f.suffix.lower() == ".png" and f.parent not in homes}
         videos = sorted({*videos, *arrays, *(frame.parent for frame in frames)})
         files = [file for file in files if file not in frames]

@@ -24,7 +24,7 @@ from lowlux.evaluate.curves import Epoch
 from lowlux.train.actions.examples import Batch
 from lowlux.train.actions.fitting import Fitting, Schedule, logits_of
 from lowlux.train.depth.network import I2I, Selection
-from lowlux.video.footage import open_footage
+from lowlux.video.footage import depth_clip
 
 log = logging.getLogger(__name__)
 
@@ -52,8 +52,7 @@ def find_lessons(
     count = min(math.ceil(WANTED_VIEWS / max(taught, 1)), MOST_VIEWS)
 
     def job(number: int, clip: LabelledClip) -> Iterator[Lesson]:
-        with open_footage(clip.path, camera) as footage:
-            windows = clip_windows(subject_cutouts(footage, camera.field_of_view))
+        windows = clip_windows(subject_cutouts(depth_clip(clip.path, camera), camera.field_of_view))
         rng, varied = np.random.default_rng([seed, number]), count * (clip.use != "test")
         views = [_varied(window, rng) for window in windows for _ in range(varied)]
         yield Lesson(
