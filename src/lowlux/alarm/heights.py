@@ -13,7 +13,7 @@ ON_FLOOR = {
     Posture.LYING: (0.36, 0.25),
     Posture.SEATED: (0.58, 0.235),
     Posture.SPRAWLED: (0.47, 0.27),
-    Posture.COLLAPSED: (0.56, 0.28),  # slumped with the knees drawn up, or squatting deeply
+    Posture.COLLAPSED: (0.56, 0.32),  # slumped with the knees drawn up, or squatting deeply
 }
 RAISED_BOTTOM, STRETCHED_OUT = 0.15, 0.65
 BODY_M2, BODY_LENGTH = 0.25, 0.55
