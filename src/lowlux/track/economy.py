@@ -35,6 +35,7 @@ class Ease:
     frame_s: float
     whole_s: float
     sweep_s: float
+    is_dozing: bool = False
 
 
 # Over 0.26 s between frames, the recogniser would take a person for unseen.
@@ -128,7 +129,7 @@ class Economy:
         self._is_eased = ease is not None
         self.followed = company.easy if self.is_calm else ()
         ease = None if is_searching else ease
-        self.is_dozing = ease is not None and ease.frame_s == DOZING_FRAME_S
+        self.is_dozing = ease is not None and ease.is_dozing
         self._eased_s = view.time_s if ease else self._eased_s
         return ease
 
@@ -151,7 +152,7 @@ class Economy:
             return UNCERTAIN
         unedged_s = max(view.time_s - self._stir.edged_s, SEARCHED_S)
         wait_s = min(WAIT_SHARE * min(unchanged_s, unedged_s), LONGEST_WAIT_S)
-        return Ease(DOZING_FRAME_S, wait_s, wait_s)
+        return Ease(DOZING_FRAME_S, wait_s, wait_s, is_dozing=True)
 
     def _is_level(self, person: Person, time_s: float) -> bool:
         """They are not new, not just lost, and not getting lower."""

@@ -16,6 +16,7 @@ from lowlux.core.progress import Progress
 from lowlux.models.folder import obtain
 from lowlux.models.sources import RESNET_REPOSITORY, RESNET_WEIGHTS
 from lowlux.models.trained import check_unused, write_folder
+from lowlux.train.adapt.photo import evenly
 from lowlux.train.checkpoints import checkpoint_folder
 from lowlux.train.dark_pairs import SIDE, dark_pair
 from lowlux.train.features import FeatureLoss
@@ -104,7 +105,7 @@ def _read_photos(folder: Path) -> list[Pixels]:
         log.warning(
             "Using %d of the %d files in %s, evenly spread.", MAX_PHOTOS, len(files), folder
         )
-        files = [files[index * len(files) // MAX_PHOTOS] for index in range(MAX_PHOTOS)]
+        files = evenly(files, MAX_PHOTOS)
     photos = []
     for file in files:
         try:
