@@ -67,8 +67,8 @@ def adapted(site, material, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(command, "gather", lambda *_: material)
         patch.setattr(check, "MOST_CHECKED", 4)
-        patch.setattr(Comparison, "failing", None)
-        found = command.adapt(Sources([site]), out, command.Recipe(minutes=0.04), no_bar)
+        recipe = command.Recipe(minutes=0.04)
+        found = command.adapt(Sources([site]), out, recipe, no_bar, even_if_worse=True)
     return out, found
 
 
@@ -163,6 +163,14 @@ def test_the_teacher_finds_someone_upside_down_and_doubts_what_else_moves(yolo, 
     queue.close()
     assert photo.joints[0, 5, 1] > photo.joints[0, 15, 1] and not photo.is_complete
     assert (np.abs(photo.unsure - (10, 10, 40, 60)).max(axis=1) < 8).any()
+
+
+def test_video_is_restored_small_and_its_labels_are_enlarged_with_it(material):
+    supply = Supply(material[0].photos, material[0].references, fast, 0)
+    batch, first = supply.batch(0, 1, torch.device("cpu")), supply.example(0).lit
+    assert (batch.dark.shape[2], batch.lit.shape[2]) == (144, 192)
+    joints = batch.targets.joints[0, 0, :, :2].numpy()
+    assert joints == pytest.approx(first.joints[0, :, :2] * 192 / 144, abs=1e-3)
 
 
 def test_a_synthesis_that_moves_people_is_caught(material):

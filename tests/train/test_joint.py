@@ -38,7 +38,10 @@ def test_the_class_loss_reaches_the_enhancer(yolo, clips):
     before = trail.rows.copy()
     chain = Chain(Student(Additions(low_light=True)), read_network(SHIPPED))
     clip = DarkClip(trail, np.isin(ACTIONS, "sit"), glimpses(clips[0].path, trail))
-    loss, _ = JointFitting(chain, [clip], None, None, 0).class_loss(np.random.default_rng(0))
+    loss, read = JointFitting(chain, [clip], None, None, 0).class_loss(np.random.default_rng(0))
+    biases = [branch[-1].bias for branch in chain.student.pose.yolo.head.cv3]
+    slopes = torch.autograd.grad(read.doubt, biases, retain_graph=True)
+    assert sum(slopes) < 0  # it is made surer of the person who was tracked
     loss.backward()
     assert all(weight.grad.any() for weight in chain.parts()["enhancer"])
     # The same network reads the frames again, so the joints are about where the tracker had them.

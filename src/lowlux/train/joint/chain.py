@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from lowlux.action.trail import BOX, POINTS, RATE, STEPS, Trail
 from lowlux.core.skeleton import SEEN
@@ -30,6 +31,15 @@ class Window:
         return STEPS - 1 - round((self.end_s - float(self.trail.times_s[glimpse.row])) * RATE)
 
 
+@dataclass(frozen=True, eq=False)
+class Reread:
+    """Windows' `rows`, and two losses on their frames: the enhancer's, and the person's score's."""
+
+    rows: Tensor
+    enhancement: Tensor
+    doubt: Tensor
+
+
 class Chain(nn.Module):
     def __init__(self, student: Student, recogniser: ActionNetwork) -> None:
         super().__init__()
@@ -38,8 +48,8 @@ class Chain(nn.Module):
     def parts(self) -> dict[str, list[nn.Parameter]]:
         return self.student.pose.parts() | {"enhancer": list(self.student.denoiser.parameters())}
 
-    def rows(self, windows: Sequence[Window]) -> tuple[Tensor, Tensor]:
-        """The recogniser's input, and the enhancement loss of the frames behind it.
+    def reread(self, windows: Sequence[Window]) -> Reread:
+        """The recogniser's input, through all that comes before it.
 
         Tracking has no gradient. It chose the person; the cell that best matches them is followed.
         Each trail keeps the new joints, so that it comes to be what the new network sees.
@@ -66,4 +76,7 @@ class Chain(nn.Module):
             if fit > 0:
                 rows[number, window.step_of(glimpse), POINTS] = row
                 window.trail.rows[glimpse.row, POINTS] = row.detach().cpu().numpy()
-        return rows, enhancement_loss(dark, restored)
+        # The stills are synthetic. From those alone it grows unsure of real people, and loses them.
+        logits, fits = (each.gather(1, best.indices) for each in (cells.logits, overlap))
+        doubt = binary_cross_entropy_with_logits(logits, fits, best.values.sign())
+        return Reread(rows, enhancement_loss(dark, restored), doubt)

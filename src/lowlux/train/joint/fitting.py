@@ -21,7 +21,7 @@ from lowlux.train.adapt.student import best_device, teacher_on
 from lowlux.train.adapt.supply import Supply
 from lowlux.train.checkpoints import restore, save
 from lowlux.train.joint import stages
-from lowlux.train.joint.chain import Chain, Window
+from lowlux.train.joint.chain import Chain, Reread, Window
 from lowlux.train.joint.clips import Glimpse
 from lowlux.train.joint.stages import Stage
 from lowlux.train.timed import SAVE_EVERY_S
@@ -67,11 +67,11 @@ class JointFitting:
                     saved = time.monotonic()
                 yield first + step + 1, sum(lengths)
 
-    def class_loss(self, rng: Generator) -> tuple[Tensor, Tensor]:
-        """Of windows whose frames pass through the whole chain; and their enhancement loss."""
+    def class_loss(self, rng: Generator) -> tuple[Tensor, Reread]:
+        """Of windows whose frames pass through the whole chain; and those windows."""
         chosen = [self._clips[n] for n in rng.integers(len(self._clips), size=self._counts[0])]
-        rows, enhancement = self._chain.rows([self._window(clip, rng) for clip in chosen])
-        return self._cross_entropy(rows, np.array([clip.allowed for clip in chosen])), enhancement
+        read = self._chain.reread([self._window(clip, rng) for clip in chosen])
+        return self._cross_entropy(read.rows, np.array([clip.allowed for clip in chosen])), read
 
     def _begin(self, stage: Stage) -> torch.optim.Optimizer:
         parts, recogniser = self._chain.parts(), self._chain.recogniser
@@ -92,17 +92,17 @@ class JointFitting:
     ) -> None:
         rng, count = np.random.default_rng([self._seed, step]), self._counts[2]
         torch.manual_seed(rng.integers(2**32))
-        live, enhancement = self.class_loss(rng)
+        live, read = self.class_loss(rng)
         cached = Batch.joined([self._draw(rng) for _ in range(stage.batch // OWN)])
         recalled = self._cross_entropy(
             torch.from_numpy(cached.windows).to(self._device), cached.allowed
         )
         classes = recalled.lerp(live, self._counts[0] / stage.batch)
         stills = self._stills.batch(step, count, self._device)
-        pose = self._chain.student.loss(stills, self._teacher)
+        pose = self._chain.student.loss(stills, self._teacher) + read.doubt
         optimiser.zero_grad()
         total = stages.POSE_WEIGHT * pose + stages.CLASS_WEIGHT * classes
-        (total + stages.ENHANCEMENT_WEIGHT * enhancement).backward()
+        (total + stages.ENHANCEMENT_WEIGHT * read.enhancement).backward()
         windows, frames, _ = self._counts
         rates = (
             stage.late_rate_for(windows * frames + count),
