@@ -23,7 +23,12 @@ from lowlux import Analyzer
 from lowlux.core.light_steps import DEFAULT_STEPS
 from lowlux.evaluate.keypoint_labels import read_labels
 from lowlux.evaluate.pose import AP_MIN_SCORE, score_poses
+from lowlux.models.devices import open_device
 from lowlux.models.trained import write_folder
+from lowlux.pose.estimator import load_estimator, load_night_estimator
+from lowlux.pose.look import Look
+from lowlux.track.credence import MIN_NIGHT_SCORE
+from lowlux.track.survey import VIDEO_SIDE
 from lowlux.train import timed
 from lowlux.train.adapt import review
 from lowlux.train.adapt.examples import with_hidden_joints
@@ -55,7 +60,7 @@ ROWS = {
 }
 UNTRAINED = {"well-lit": frozenset(), "light-stage": DEFAULT_STEPS}
 MASKED_ROWS, HIDDEN_JOINTS = {"light-stage", "fast", "fast+dca", "fast+sum"}, (3, 6)
-TIMED_PICTURES = 15
+TIMED_ROUNDS = 31
 
 
 def no_bar(_):
@@ -90,7 +95,9 @@ def train(row, material, seconds, runs):
     review.write_sheet(folder / "darkness.png", examples, list(map(supply.reference, range(6))))
     torch.manual_seed(0)
     student = Student(ROWS[row][1])
-    steps = sum(1 for _ in tune(student, supply, seconds, folder / "student.pt"))
+    for _ in tune(student, supply, seconds, folder / "student.pt"):
+        pass
+    steps = torch.load(folder / "student.pt")[0][0]
     write_folder(folder, student.graphs(), "")
     joints = review.joints_in_place(examples)
     return {"steps": steps, "pictures": len(supply.stock) or None, "joints_in_place": joints}
@@ -110,24 +117,31 @@ def masked(pictures, photos, count):
         yield image, np.where(hidden, round(pixels.mean()), pixels).astype(np.uint8)
 
 
-def cost(analyzer, pictures):
-    """Over the stock model's, in turns on the same pictures. The first round compiles."""
+def cost(pose, picture):
+    """The night network's time over the stock one's, in turns on one look at a picture."""
+    runtime, look = open_device(), Look.whole(picture.shape[1::-1], VIDEO_SIDE)
+    networks = (
+        load_night_estimator(load_estimator(pose, runtime), runtime),
+        load_estimator("yolo", runtime),
+    )
 
-    def seconds(model, pixels):
+    def seconds(network):
         began = time.process_time()
-        model.poses_in(pixels)
+        network.find(picture, look, MIN_NIGHT_SCORE)
         return time.process_time() - began
 
-    with Analyzer("yolo") as stock:
-        rounds = [(seconds(analyzer, p), seconds(stock, p)) for _, p in pictures[:TIMED_PICTURES]]
-    return round(float(np.divide(*np.median(rounds[1:], axis=0))), 2)
+    rounds = [list(map(seconds, networks)) for _ in range(TIMED_ROUNDS)]
+    return round(float(np.divide(*np.median(rounds, axis=0))), 2)
 
 
 def measure(row, labels, folder, runs):
     pictures = [(image, read_still(image.path)) for image in read_labels(labels, folder)]
     light = UNTRAINED.get(row, DEFAULT_STEPS)
     with Analyzer("yolo" if row in UNTRAINED else runs / row) as analyzer:
-        result = {"ap": scored(analyzer, pictures, light), "cost": cost(analyzer, pictures)}
+        result = {
+            "ap": scored(analyzer, pictures, light),
+            "cost": cost(analyzer.pose, read_still(read_labels(labels)[0].path)),
+        }
         if row in MASKED_ROWS:
             photos = {p.group: p for p in labelled_photos(labels, folder, lambda *_: None)}
             for count in HIDDEN_JOINTS:
@@ -146,6 +160,10 @@ def main():
     args = parser.parse_args()
     timed.monotonic = time.process_time
     args.runs.mkdir(parents=True, exist_ok=True)
+    settings, kept = f"{args.dark_train} {args.dark_test} {args.minutes}", args.runs / "settings"
+    if kept.exists() and kept.read_text() != settings:
+        parser.error(f"{args.runs} holds rows for {kept.read_text()}")
+    kept.write_text(settings)
     sources = Sources([args.dark_train], args.coco / "train.json")
     material = cache(lambda: gather(sources, 0, no_bar)[0])
     for row in args.rows or [*UNTRAINED, *ROWS]:

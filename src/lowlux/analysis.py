@@ -165,18 +165,19 @@ class Analyzer:
     def classify(
         self, clip: PathLike, model: PathLike | None = None, camera: Camera | None = None
     ) -> Classification:
-        """The action of a clip's main person, by the shipped model or the one in `model`.
+        """The action of a clip's main person, by `model`, or the camera's, or the shipped one.
 
         With a depth model, the clip is read as depth.
         """
-        camera, folder = camera or Camera(), None if model is None else Path(model)
+        camera = camera or Camera()
+        folder = camera.action_model if model is None else Path(model)
         if folder and is_for_depth(folder):
             recogniser = self._catalogue.depth_recogniser(folder)
             cutouts = subject_cutouts(depth_clip(Path(clip), camera), camera.field_of_view)
             return classify_cutouts(cutouts, recogniser)
         if camera.is_depth:
             raise ConfigError("no model for depth ships; name one that `lowlux train depth` wrote")
-        skeletal = self.recogniser(model)
+        skeletal = self._catalogue.recogniser(folder, self._queue_for(camera).estimator.name)
         with open_footage(Path(clip), camera) as frames:
             return classify_trail(self.trail_in(frames, camera), skeletal)
 

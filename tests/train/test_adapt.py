@@ -132,7 +132,7 @@ def test_a_model_that_sees_worse_is_not_written(site, material, adapted, tmp_pat
     monkeypatch.setattr(command, "trained", lambda *_: (Student(Additions()), ""))
     monkeypatch.setattr(check, "MOST_CHECKED", 4)
     monkeypatch.setattr(Student, "graphs", blinded)
-    with pytest.raises(ModelError, match="no better than the stock model on upright people"):
+    with pytest.raises(ModelError, match="FAILS the check on upright people"):
         command.adapt(Sources([site]), tmp_path, command.Recipe(), no_bar)
     assert not list(tmp_path.rglob("*.onnx"))
 

@@ -12,7 +12,7 @@ from lowlux.models.runtime import Graph
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from lowlux.train.adapt.examples import Example, batch_of, crop_of  # noqa: E402
+from lowlux.train.adapt.examples import STILLS, Example, batch_of, crop_of  # noqa: E402
 from lowlux.train.adapt.photo import Photo, labelled_photos  # noqa: E402
 from lowlux.train.export import export_graph  # noqa: E402
 from lowlux.train.pose.decoder import DynamicControl  # noqa: E402
@@ -29,7 +29,9 @@ CPU, EVERYTHING = torch.device("cpu"), Additions(low_light=True, decoder="dca")
 def crop(yolo, data):
     photos = labelled_photos(data / "coco/train.json", None, lambda *_: None)
     photo = max((p for p in photos if len(p.boxes) == 1), key=lambda p: p.joints[..., 2].sum())
-    return replace(crop_of(photo, np.random.default_rng(1), 192), unsure=np.zeros((0, 4)))
+    return replace(
+        crop_of(photo, np.random.default_rng(1), replace(STILLS, side=192)), unsure=np.zeros((0, 4))
+    )
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +40,7 @@ def stock(yolo):
 
 
 def batched(crop):
-    return batch_of([Example(crop, crop.pixels)], CPU)
+    return batch_of([Example(crop, crop.pixels)], 192, CPU)
 
 
 def test_every_addition_starts_as_the_identity_and_gets_a_gradient(stock, crop):

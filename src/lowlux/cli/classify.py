@@ -34,17 +34,18 @@ def classify(
     from lowlux.video.sources import find_videos
 
     settings, pose = options.chosen_models(config, camera, None, pose, model)
-    model = settings.action_model
     files, problems = find_videos(clips, depth=settings.is_depth)
     for problem in problems:
         complain(problem)
     failed = bool(problems)
     with Analyzer(pose, device=device) as analyzer, progress_bar("classifying") as progress:
         if not settings.is_depth:
-            analyzer.recogniser(model)  # what is wrong with it is said before any clip is read
+            analyzer.recogniser(
+                settings.action_model
+            )  # what is wrong with it is said before any clip is read
 
         def job(file: Path) -> Iterator["Classification"]:
-            yield analyzer.classify(file, model, settings)
+            yield analyzer.classify(file, camera=settings)
 
         for done, (file, results) in enumerate(
             zip(files, overlapped(map(job, files)), strict=True)

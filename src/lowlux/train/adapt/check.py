@@ -74,11 +74,12 @@ class Comparison:
     @property
     def words(self) -> str:
         before, after = self.before, self.after
+        verdict = f" It FAILS the check on {self.failing}." if self.failing else ""
         return (
             f"On {self.photos} pictures that were set aside and darkened, keypoint AP went from "
             f"{before.upright} to {after.upright}, and from {before.lying} to {after.lying} with "
             f"their people laid down. In {len(before.real)} real dark ones it finds {after.found} "
-            f"people, with {self.kept} of the stock model's {before.found}."
+            f"people, with {self.kept} of the stock model's {before.found}.{verdict}"
         )
 
 

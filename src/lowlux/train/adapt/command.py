@@ -66,7 +66,7 @@ def adapt(
     if found.failing and not even_if_worse:
         shutil.rmtree(checkpoints)
         raise ModelError(
-            f"it does no better than the stock model on {found.failing}, so no model was written. "
+            "it does no better than the stock model, so no model was written. "
             f"{found.words} Look at {out / SHEET}, and try more --minutes or more footage"
         )
     card = CARD.format(

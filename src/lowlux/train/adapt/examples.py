@@ -149,6 +149,7 @@ def with_hidden_joints(pixels: Pixels, photo: Photo, count: int, rng: Generator)
     for box, joints in zip(photo.boxes, photo.joints, strict=True):
         reach = HIDING_SIZE * sides(box).max()
         for point in rng.permutation(joints[joints[:, 2] > 0, :2])[:count]:
+            point += rng.uniform(-0.8, 0.8, 2) * reach  # or its middle would give the joint away
             left, top, right, bottom = np.hstack([point - reach, point + reach]).clip(0).astype(int)
             hidden[top:bottom, left:right] = PADDING_GREY
     return hidden

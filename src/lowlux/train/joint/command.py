@@ -4,7 +4,7 @@ import logging
 import shutil
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -86,6 +86,8 @@ def train_joint(
         references = read_footage([clip.path for clip in clips], Camera(), progress).references
     if not references:
         raise ConfigError("none of these clips is dark; `lowlux train actions` is for those")
+    groups = {str(clip.path): clip.group for clip in clips}  # near repeats would flatter the check
+    references = [replace(each, source=groups[each.source], stretch=0) for each in references]
     learned, aside = divided(photos, references, recipe.seed)
     with Analyzer("yolo") as analyzer, bar("finding poses") as progress:
         lessons = find_lessons(clips, analyzer, progress)
@@ -95,11 +97,11 @@ def train_joint(
     dark = [
         DarkClip(lesson.trails[0], np.isin(course.outputs, lesson.label), seen)
         for clip, lesson in lessons.items()
-        if str(clip.path) not in for_checking
+        if clip.group not in for_checking
         if not lesson.is_only_mirrored and (seen := glimpses(clip.path, lesson.trails[0]))
     ]
     if not dark:
-        raise ConfigError("nobody has a skeleton in the dark frames; try `lowlux adapt` first")
+        raise ConfigError("nobody has a skeleton in the dark frames that are left to learn from")
 
     contents = [
         (each.label, zlib.crc32(each.trails[0].rows.tobytes())) for each in lessons.values()
@@ -120,8 +122,8 @@ def train_joint(
     graphs, found = checked(chain.student, aside, checkpoints, bar)
     if found.failing and not recipe.even_if_worse:
         raise ModelError(
-            f"its pose network does no better than the stock one on {found.failing}, so no "
-            f"model was written. {found.words} Try a larger --scale, or `lowlux adapt`"
+            "its pose network does no better than the stock one, so no model was written. "
+            f"{found.words} Try a larger --scale, or `lowlux adapt`"
         )
     course.network.cpu()
     judges_falls, falls = on_falls(course)
