@@ -3,6 +3,9 @@ BIN := .venv/bin
 # Provides the YOLO weights where Hugging Face cannot be reached. For tests and benchmarks only.
 TEST_MODELS := $(wildcard ../shared/tools/test-models.sh)
 
+# Tests start lowlux dozens of times, and each would compile it anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-live test-rest lint install-check
 
 demo: .venv/runtime
