@@ -1,6 +1,6 @@
-"""Postures and drops from a depth camera, which measures how high above the floor someone is.
+"""Postures from a depth camera, which measures how high above the floor someone is.
 
-Heights are shares of the person's stature, and speeds are statures a second.
+Heights are shares of the person's stature.
 """
 
 from lowlux.alarm.body import Body

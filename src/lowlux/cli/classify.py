@@ -39,10 +39,8 @@ def classify(
         complain(problem)
     failed = bool(problems)
     with Analyzer(pose, device=device) as analyzer, progress_bar("classifying") as progress:
-        if not settings.is_depth:
-            analyzer.recogniser(
-                settings.action_model
-            )  # what is wrong with it is said before any clip is read
+        if not settings.is_depth:  # what is wrong with the model is said before any clip is read
+            analyzer.recogniser(settings.action_model)
 
         def job(file: Path) -> Iterator["Classification"]:
             yield analyzer.classify(file, camera=settings)

@@ -57,9 +57,8 @@ class Person:
         self._sized += figure.is_person_sized
         self._travel += is_moving * (figure.centre - self.figure.centre)
         self.confirmed |= math.hypot(*self._travel) > MOVED_M and self._sized >= SIZED_SIGHTINGS
-        self.confirmed |= (
-            bool(self._travel[2] < -MOVED_M) and figure.area >= PERSON_M2
-        )  # out of bed
+        has_come_down = bool(self._travel[2] < -MOVED_M)  # as out of bed, without ever standing
+        self.confirmed |= has_come_down and figure.area >= PERSON_M2
         self.missed_s = 0.0
         self.figure, self.last_seen_s, self.has_company = figure, time_s, False
 

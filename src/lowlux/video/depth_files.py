@@ -37,10 +37,6 @@ def numbered_pictures(folder: Path) -> list[Path]:
     return [folder / name for name in sorted(names, key=place) if not name.startswith(".")]
 
 
-def is_stack(path: Path) -> bool:
-    return path.suffix.lower() in ARRAY_SUFFIXES or os.path.isdir(path)  # noqa: PTH112
-
-
 class DepthStack:
     """Iterates over about ten upright frames a second, as `VideoFile` does."""
 
@@ -90,10 +86,8 @@ def _array(path: Path) -> NDArray[Any]:
         raise InputError(f"{path}: in MATLAB's HDF5 format; save it with -v7") from error
     except (InputError, OSError):
         raise
-    except Exception as error:
-        raise InputError(
-            f"{path}: not an array of depth, or damaged"
-        ) from error  # in any of many ways
+    except Exception as error:  # the two readers fail in many ways
+        raise InputError(f"{path}: not an array of depth, or damaged") from error
     if not isinstance(array, np.ndarray) or array.dtype.kind not in "uif":
         raise InputError(f"{path}: not an array of numbers")
     if array.ndim == 4 and 3 in array.shape:

@@ -1,12 +1,13 @@
 """Opens a recording of either kind of camera."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from lowlux.config.schema import Camera
 from lowlux.core.errors import InputError
 from lowlux.core.frame import Frame
-from lowlux.video.depth_files import ARRAY_SUFFIXES, DepthStack, is_stack
+from lowlux.video.depth_files import ARRAY_SUFFIXES, DepthStack
 from lowlux.video.reader import VideoFile
 
 LONGEST_CLIP_S = 300
@@ -24,8 +25,9 @@ def depth_clip(path: Path, camera: Camera) -> Iterator[Frame]:
 
 
 def open_footage(path: Path, camera: Camera) -> Footage:
-    if camera.is_depth and is_stack(path):
+    is_array = path.suffix.lower() in ARRAY_SUFFIXES
+    if camera.is_depth and (is_array or os.path.isdir(path)):  # noqa: PTH112
         return DepthStack(path, camera)
-    if path.suffix.lower() in ARRAY_SUFFIXES:
+    if is_array:
         raise InputError(f"{path}: not a video; if it is depth, give --depth or `kind: depth`")
     return VideoFile.of(path, camera)
