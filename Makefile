@@ -37,8 +37,9 @@ install-check: .venv/dev .models/ready
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
+# Most of these packages' modules are never imported, and compiling them all takes a minute.
 .venv/dev: .venv/runtime
-	$(BIN)/pip install --quiet torch==2.13.0 --editable '.[train,udapose,export,ray,dev]'
+	$(BIN)/pip install --quiet --no-compile torch==2.13.0 --editable '.[train,udapose,export,ray,dev]'
 	touch $@
 
 # Tests whose model could not be had skip, and say so.

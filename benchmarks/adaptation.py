@@ -33,10 +33,10 @@ from lowlux.train import timed
 from lowlux.train.adapt import review
 from lowlux.train.adapt.examples import with_hidden_joints
 from lowlux.train.adapt.material import Sources, gather
-from lowlux.train.adapt.photo import labelled_photos
 from lowlux.train.adapt.student import Student
 from lowlux.train.adapt.supply import LCIM_SHARE, STOCKING_SHARE, Supply, prepared
 from lowlux.train.adapt.tuning import tune
+from lowlux.train.pictures.photo import labelled_photos
 from lowlux.train.pose.network import Additions
 from lowlux.train.synthesis.design import Design
 from lowlux.train.synthesis.fast import fast

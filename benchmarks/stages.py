@@ -18,9 +18,11 @@ from lowlux.models.devices import open_device
 from lowlux.pose.estimator import load_estimator
 from lowlux.pose.look import Look
 from lowlux.pose.yolo import Yolo
+from lowlux.track.survey import VIDEO_SIDE
 from lowlux.video.picture import Uprighter
 from lowlux.video.reader import VideoFile
 
+BLANK = np.zeros((256, 384, 3), np.uint8)
 STAGES = [
     ("decode", VideoFile, "_decode_packet"),
     ("convert", Uprighter, "__call__"),
@@ -73,10 +75,10 @@ def decoding_s(clips):
     return time.process_time() - began
 
 
-def network_fps(pose, size=(384, 256), runs=200):
+def network_fps(pose, picture=BLANK, runs=200):
     """On all cores."""
-    runtime, picture = open_device(), np.zeros((*size[::-1], 3), np.uint8)
-    estimator, look = load_estimator(pose, runtime), Look.whole(size, max(size))
+    runtime = open_device()
+    estimator, look = load_estimator(pose, runtime), Look.whole(picture.shape[1::-1], VIDEO_SIDE)
     estimator.find(picture, look, 0.25)
     began = time.perf_counter()
     with ThreadPoolExecutor(runtime.at_once + 1) as threads:

@@ -25,21 +25,20 @@ from lowlux.core.frame import Frame
 from lowlux.core.light_steps import DEFAULT_STEPS, read_steps
 from lowlux.core.poses import Poses
 from lowlux.core.progress import Progress
+from lowlux.core.stock import NO_POSE
 from lowlux.depth.clips import classify_cutouts, subject_cutouts
 from lowlux.driver import Driver, drive
 from lowlux.light.stage import STILL_SIDE, still_view
 from lowlux.models.devices import FILE_SHAPES, open_device
-from lowlux.models.sources import NO_POSE, SOURCES
-from lowlux.models.trained import fingerprint, is_for_depth
+from lowlux.models.trained import is_for_depth
 from lowlux.pipeline import pipeline_for
 from lowlux.pose.canvas import Canvas
-from lowlux.pose.estimator import NEEDS_POSE
+from lowlux.pose.estimator import NEEDS_POSE, identity_of
 from lowlux.pose.look import Look
 from lowlux.pose.queue import InferenceQueue
 from lowlux.render.recording import Recording
 from lowlux.track.closeups import CLOSEUP_SIDE, NIGHT_CLOSEUP_SIDE, SMALL_CLOSEUP_SIDE
 from lowlux.video.footage import Footage, depth_clip, open_footage
-from lowlux.video.reader import VideoFile
 from lowlux.video.still import read_still
 
 log = logging.getLogger(__name__)
@@ -54,7 +53,7 @@ class Analyzer:
         pose: `yolo`, `blazepose` or a model folder, for cameras that name none of their own. By
             default `yolo`, or `blazepose` where that cannot be had. A folder's denoiser and
             recogniser come with it. `none` will do for depth cameras.
-        light_model: A folder that `lowlux train light` wrote, in place of the shipped networks.
+        light_model: A folder that `lowlux train light` wrote, in place of any other.
         device: `cpu` by default. One of OpenVINO's, such as `gpu`; or `cuda`, `cuda:1` and so on.
         most_shapes: How many input sizes stay compiled. Each costs memory.
     """
@@ -67,10 +66,10 @@ class Analyzer:
         *,
         most_shapes: int = FILE_SHAPES,
     ) -> None:
-        light = None if light_model is None else Path(light_model)
-        self._load = partial(InferenceQueue.on, open_device(device, most_shapes), light_model=light)
-        self._queue = self._load(None if pose is None else os.fspath(pose))
-        self._queues = {self.pose: self._queue}
+        self._light = None if light_model is None else Path(light_model)
+        self._load = partial(InferenceQueue.on, open_device(device, most_shapes))
+        self._queue = self._load(None if pose is None else os.fspath(pose), self._light)
+        self._queues = {(self.pose, self._light): self._queue}
         self._catalogue = Catalogue()
         self._loading = threading.Lock()
 
@@ -92,7 +91,7 @@ class Analyzer:
     @property
     def identity(self) -> str:
         """The same for the same pose model, also where a folder was made anew."""
-        return self.pose if self.pose in (*SOURCES, NO_POSE) else fingerprint(Path(self.pose))
+        return identity_of(self.pose)
 
     @property
     def at_once(self) -> int:
@@ -181,13 +180,8 @@ class Analyzer:
         with open_footage(Path(clip), camera) as frames:
             return classify_trail(self.trail_in(frames, camera), skeletal)
 
-    def trail(self, clip: PathLike) -> Trail:
-        """The sightings of a clip's main person, as the recogniser gets them."""
-        with VideoFile(Path(clip)) as file:
-            return self.trail_in(file)
-
     def trail_in(self, frames: Iterable[Frame], camera: Camera | None = None) -> Trail:
-        """As `trail`, for frames from any source. No recogniser has a part in it."""
+        """The sightings of the main person, as the recogniser gets them. It has no part in that."""
         camera = (camera or Camera()).model_copy(update={"economy": False})
         return subject_trail(
             (step.time_s, canvas.view.size, (*step.tracks, *step.others))
@@ -213,11 +207,11 @@ class Analyzer:
         return Driver(pipeline_for(*self._with_models(camera)), self._queue_for(camera))
 
     def _queue_for(self, camera: Camera) -> InferenceQueue:
-        name = camera.pose or self.pose
+        models = camera.pose or self.pose, self._light or camera.light_model
         with self._loading:
-            if name not in self._queues:
-                self._queues[name] = self._load(name)
-            return self._queues[name]
+            if models not in self._queues:
+                self._queues[models] = self._load(*models)
+            return self._queues[models]
 
     def _with_models(self, camera: Camera) -> tuple[Camera, Recognise | None]:
         pose = self._queue_for(camera).estimator.name
@@ -257,5 +251,8 @@ def analyze(
     render: PathLike | None = None,
 ) -> Iterator[Event]:
     """The events in one video. For several, one `Analyzer` saves loading the model each time."""
-    with Analyzer(NO_POSE if camera and camera.is_depth else pose) as analyzer:
+    camera = camera or Camera()
+    if pose and not camera.is_depth:  # as --pose does
+        camera = camera.model_copy(update={"pose": None})
+    with Analyzer(NO_POSE if camera.is_depth else pose or camera.pose) as analyzer:
         yield from analyzer.events(video, camera, render=render)

@@ -79,7 +79,7 @@ def drive(
         nonlocal latest_s, latest
         while len(waiting) > (0 if everything else driver.pipeline.lead):
             begun = waiting.popleft()
-            if begun.canvas.view.time_s > latest_s + silent_after_s:
+            if latest and begun.canvas.view.time_s > latest_s + silent_after_s:
                 yield None, driver.pipeline.tick(latest_s + silent_after_s)
             latest_s, step = begun.canvas.view.time_s, driver.judge(begun)
             latest = begun.canvas.view.night, step

@@ -122,7 +122,7 @@ def test_evaluate_trespass(folder):
     boxes = [f"{frame},walker,230,40,40,100\n{frame},nobody,5,40,40,100\n" for frame in range(20)]
     (folder / "boxes.csv").write_text("frame,track,left,top,width,height\n" + "".join(boxes))
     report = lowlux("evaluate", "trespass", "walk.mp4", "boxes.csv", *HALL, cwd=folder).stdout
-    assert "Stays caught   1 of 2" in report
+    assert "Stays caught  1 of 2" in report
     assert "track nobody" in report
 
 

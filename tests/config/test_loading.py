@@ -144,3 +144,11 @@ def test_a_wrong_action_setting_is_explained(load, setting, words):
 def test_an_action_model_is_sought_beside_the_config(tmp_path):
     (tmp_path / "site.yaml").write_text("cameras: {hall: {action_model: mine}}")
     assert load_config(tmp_path / "site.yaml").camera().action_model == tmp_path / "mine"
+
+
+def test_a_camera_gets_the_sites_pose_model_unless_it_has_its_own_or_needs_none(tmp_path):
+    cameras = "{a: {}, b: {pose: yolo, light_model: mine}, c: {kind: depth}}"
+    (tmp_path / "site.yaml").write_text(f"pose: BlazePose\ncameras: {cameras}")
+    site = load_config(tmp_path / "site.yaml")
+    assert [site.camera(name).pose for name in "abc"] == ["blazepose", "yolo", None]
+    assert site.camera("b").light_model == tmp_path / "mine"

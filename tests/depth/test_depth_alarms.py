@@ -77,6 +77,23 @@ def test_a_deep_squat_is_an_alarm_only_after_much_longer(events):
     assert down.kind == "person_down" and down.raised_s > 15
 
 
+def test_someone_who_faints_on_rising_from_a_squat_has_fallen(events):
+    squat = HERE.but(length=0.85, girth=0.25)
+    person = [*WALKS_IN, (4, squat), (10, squat), (10.6, HERE), (10.8, HERE), (11.4, LYING)]
+    fall, *_ = events(Sensor().film(person, seconds=14.5, fps=5))
+    assert fall.kind == "fall" and fall.raised_s > 12.5
+
+
+def test_coming_up_on_a_knee_does_not_stop_the_wait_for_help(events):
+    person = [*FALLS, (5.2, LYING), (5.8, HERE.but(length=1.08))]
+    assert kinds(events(Sensor().film(person, seconds=8.5, fps=5))) == ["fall", "person_down"]
+
+
+def test_someone_who_is_straight_back_on_a_knee_has_no_alarm(events):
+    person = [*FALLS, (FALLS[-1][0] + 0.2, LYING), (FALLS[-1][0] + 0.7, HERE.but(length=1.08))]
+    assert not events(Sensor().film(person, seconds=6, fps=5))
+
+
 ON_BED = HERE.but(x=2.3, y=3.2, lean_deg=90, lift=0.5)
 GOES_TO_BED = [
     (0, HERE.but(x=-3)),

@@ -23,7 +23,7 @@ from support.live import EVERYWHERE, LiveCamera, Site
 from support.servers import HOST, Subscriber, broker, found, free_port, until
 
 from lowlux.config.site import Site as Settings
-from lowlux.service.models import remembered_pose, site_analyzer
+from lowlux.service.models import site_analyzer, site_pose
 from lowlux.service.store.database import Database
 
 
@@ -92,7 +92,7 @@ def test_the_pose_model_stays_until_another_is_asked_for(tmp_path, yolo, blazepo
         for asked, pose in ("blazepose", "blazepose"), (None, "blazepose"), ("yolo", "yolo"):
             with site_analyzer(Settings(cameras={"a": {}}), database, asked) as analyzer:
                 assert analyzer.pose == pose
-            assert remembered_pose(Settings(cameras={"a": {}}, data_dir=tmp_path)) == pose
+            assert site_pose(Settings(cameras={"a": {}}, data_dir=tmp_path), None) == pose
 
 
 def test_doctor_tries_each_camera_and_destination(tmp_path, fall, rtsp, hook):

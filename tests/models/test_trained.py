@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from lowlux import ConfigError, ModelError
+from lowlux import Camera, ConfigError, ModelError
 from lowlux.light.enhancer import SHIPPED, Enhancer
 
 
@@ -20,3 +20,9 @@ def test_a_bad_model_folder_is_explained(tmp_path, name, content, error, words):
     (folder / name).write_text(content)
     with pytest.raises(error, match=words):
         Enhancer(folder)
+
+
+def test_a_cameras_own_light_model_is_loaded(yolo, tmp_path):
+    (tmp_path / "model.json").write_text('{"format": 1}')
+    with pytest.raises(ConfigError, match="has no denoiser"):
+        yolo.driver(Camera(light_model=tmp_path))

@@ -167,3 +167,21 @@ def test_a_camera_that_has_never_seen_its_room_says_so(tmp_path, yolo):
     office = Office(tmp_path)
     Nights(office, yolo).show(draw_room(), 0, 5)
     assert office.sent() == [("camera_blind", "raised")]
+
+
+def test_an_intruder_after_a_restart_and_a_long_blind_wait_is_a_new_alarm(tmp_path):
+    office = Office(tmp_path)
+    film(office, 6, hall=actor(*FALL))
+    office.restart()
+    office.wait(1)
+    office.wait(3600)
+    film(office, 6, hall=actor(*FALL))
+    assert [alarm.kind for alarm in office.alarms].count("trespass") == 2
+
+
+def test_an_alarm_that_two_cameras_saw_waits_at_each_and_counts_once(tmp_path):
+    office = Office(tmp_path, cameras=ROOM)
+    office.raise_alarm("fall", "a", also_seen_by=("b",))
+    office.raise_alarm("trespass", "b")
+    assert office.desk.alarms.unacknowledged_by_camera() == {"a": 1, "b": 2}
+    assert office.desk.alarms.count_unacknowledged() == 2

@@ -12,7 +12,7 @@ def lowlux(*arguments, status=0, cwd=None, typed="", **environment):
     result = subprocess.run(
         command, input=typed, capture_output=True, text=True, env=env, cwd=cwd, timeout=300
     )
-    assert "Traceback" not in result.stderr
+    assert "Traceback" not in result.stderr, result.stderr
     assert result.returncode == status, result.stderr
     return result
 

@@ -11,7 +11,7 @@ from support.scenes import ROOM, at_night
 from support.videos import write_video
 
 from lowlux import Analyzer, Camera, Frame, load_config
-from lowlux.cli.options import chosen_models
+from lowlux.cli.choosing import chosen_models
 from lowlux.core.errors import ConfigError, ModelError
 from lowlux.core.poses import Poses
 from lowlux.models.devices import open_device
@@ -22,16 +22,16 @@ from lowlux.video.still import write_still
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from lowlux.train import timed  # noqa: E402
+from lowlux.train import steps  # noqa: E402
 from lowlux.train.adapt import check, command, review  # noqa: E402
 from lowlux.train.adapt.check import Comparison, Sight  # noqa: E402
-from lowlux.train.adapt.footage import LitFrame  # noqa: E402
 from lowlux.train.adapt.material import Sources, gather  # noqa: E402
-from lowlux.train.adapt.photo import labelled_photos  # noqa: E402
 from lowlux.train.adapt.student import Student  # noqa: E402
 from lowlux.train.adapt.supply import Supply  # noqa: E402
 from lowlux.train.adapt.teacher import taught_photos  # noqa: E402
-from lowlux.train.light_graphs import picture_graph  # noqa: E402
+from lowlux.train.light.graphs import picture_graph  # noqa: E402
+from lowlux.train.pictures.footage import LitFrame  # noqa: E402
+from lowlux.train.pictures.photo import labelled_photos  # noqa: E402
 from lowlux.train.pose.network import Additions  # noqa: E402
 from lowlux.train.synthesis.fast import fast  # noqa: E402
 
@@ -210,10 +210,10 @@ def test_exlpose_s_missing_head_is_not_taught_as_hidden(data, tmp_path):
 
 def test_timed_work_resumes_with_its_step_its_time_and_its_state(tmp_path, monkeypatch):
     clock, part = [0.0], torch.nn.Linear(1, 1)
-    monkeypatch.setattr(timed, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(steps, "monotonic", lambda: clock[0])
 
     def run(stop):
-        for step, share in timed.timed_steps(100, tmp_path / "a.pt", [part]):
+        for step, share in steps.timed_steps(100, tmp_path / "a.pt", [part]):
             yield step, share, part.bias.item()
             clock[0] += 20
             part.bias.data.fill_(step)

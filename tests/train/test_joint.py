@@ -6,10 +6,11 @@ import pytest
 
 from lowlux import Analyzer
 from lowlux.action.recogniser import SHIPPED
-from lowlux.cli.options import chosen_pose
+from lowlux.cli.choosing import chosen_pose
 from lowlux.core.actions import ACTIONS
 from lowlux.evaluate.action_labels import read_labelled
 from lowlux.models.trained import read_manifest
+from lowlux.video.reader import VideoFile
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
@@ -34,7 +35,8 @@ def clips(yolo, data):
 
 
 def test_the_class_loss_reaches_the_enhancer(yolo, clips):
-    trail = yolo.trail(clips[0].path)
+    with VideoFile(clips[0].path) as video:
+        trail = yolo.trail_in(video)
     before = trail.rows.copy()
     chain = Chain(Student(Additions(low_light=True)), read_network(SHIPPED))
     clip = DarkClip(trail, np.isin(ACTIONS, "sit"), glimpses(clips[0].path, trail))
@@ -69,9 +71,9 @@ def test_it_writes_one_folder_whose_networks_run_together(data, clips, tmp_path,
     monkeypatch.setattr(fall_check, "WINDOWS", 100)
     monkeypatch.setattr(check, "MOST_CHECKED", 1)
     monkeypatch.setattr(command, "REHEARSED_TAKES", 8)
-    recipe = command.Recipe(scale=0.001, additions=Additions(), even_if_worse=True)
+    recipe = command.Recipe(scale=0.001, additions=Additions())
     out, bar = tmp_path / "joint", lambda _: nullcontext(lambda *_: None)
-    command.train_joint(clips, few, data / "coco/train", out, recipe, bar)
+    command.train_joint(clips, few, data / "coco/train", out, recipe, bar, even_if_worse=True)
 
     assert {"denoiser", "pose-night", "recogniser"} <= read_manifest(out).parts.keys()
     assert not torch.equal(*(read_network(each).classify.weight for each in (out, SHIPPED)))

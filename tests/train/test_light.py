@@ -12,10 +12,10 @@ from lowlux.video.still import read_still, write_still
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from lowlux.train import light_fitting  # noqa: E402
-from lowlux.train.curve import CurveNetwork, bend, curve_loss  # noqa: E402
-from lowlux.train.features import FeatureLoss  # noqa: E402
-from lowlux.train.light_fitting import LightFitting, Schedule  # noqa: E402
+from lowlux.train import steps  # noqa: E402
+from lowlux.train.light.curve import CurveNetwork, bend, curve_loss  # noqa: E402
+from lowlux.train.light.features import FeatureLoss  # noqa: E402
+from lowlux.train.light.fitting import LightFitting, Schedule  # noqa: E402
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +52,7 @@ def test_the_feature_loss_minds_noise_more_than_brightness(features):
 
 
 def test_it_learns_and_a_resumed_run_ends_with_the_same_weights(features, tmp_path, monkeypatch):
-    monkeypatch.setattr(light_fitting, "SAVE_EVERY", 5)
+    monkeypatch.setattr(steps, "SAVE_EVERY_S", 0)
 
     def fit(name, stop=None):
         (tmp_path / name).mkdir(exist_ok=True)

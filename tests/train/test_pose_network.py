@@ -13,14 +13,14 @@ from lowlux.models.runtime import Graph
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
 from lowlux.train.adapt.examples import STILLS, Example, batch_of, crop_of  # noqa: E402
-from lowlux.train.adapt.photo import Photo, labelled_photos  # noqa: E402
 from lowlux.train.export import export_graph  # noqa: E402
+from lowlux.train.pictures.photo import Photo, labelled_photos  # noqa: E402
 from lowlux.train.pose.decoder import DynamicControl  # noqa: E402
 from lowlux.train.pose.losses import complete_iou, imitation_loss, pose_loss  # noqa: E402
 from lowlux.train.pose.low_light import AdaptiveContrast, DeformableConv  # noqa: E402
 from lowlux.train.pose.network import Additions, PoseNetwork  # noqa: E402
 from lowlux.train.pose.targets import assign, inside  # noqa: E402
-from lowlux.train.yolo_network import Conv  # noqa: E402
+from lowlux.train.pose.yolo import Conv  # noqa: E402
 
 CPU, EVERYTHING = torch.device("cpu"), Additions(low_light=True, decoder="dca")
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.scenes import ROOM
 
-from lowlux.train.dark_pairs import SIDE, dark_pair
+from lowlux.train.light.dark_pairs import SIDE, dark_pair
 from lowlux.train.sensor import Sensor
 
 QUIET = Sensor(electrons=10_000, mean_level=100)

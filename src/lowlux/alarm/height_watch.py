@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from lowlux.alarm.actions import BEGINS_AT
 from lowlux.alarm.cast import VANISHED_S, Cast
 from lowlux.alarm.evidence import Drop
+from lowlux.alarm.floor import MAX_STEP_S
 from lowlux.alarm.height_drops import drop_from_view, drop_in_view, heights_of, is_hidden_below
 from lowlux.alarm.history import History, Moment, is_in_exit
 from lowlux.alarm.incident import DISMISSED_AFTER_S, GONE_AFTER_S, RISEN_FOR_S
@@ -25,7 +26,13 @@ CRAWLED_M, SAME_PLACE_M = 1.5, 1.0
 
 @dataclass(eq=False)
 class _Spell:
-    """One person's time on the floor. `place` is their latest moment there."""
+    """One person's time on the floor.
+
+    Attributes:
+        place: Their latest moment there.
+        landed_s: How long they have been seen there since they were last off it.
+        waited_s: How much of `down_s` came before their drop.
+    """
 
     start_s: float
     place: Moment
@@ -34,9 +41,15 @@ class _Spell:
     down_s: float = 0
     seen_s: float = 0
     up_s: float = 0
+    landed_s: float = 0
+    waited_s: float = 0
     has_lain: bool = False
     is_dismissed: bool = False
     events: dict[Kind, int] = field(default_factory=dict)
+
+    @property
+    def is_serious(self) -> bool:
+        return bool(self.drop or self.events)
 
 
 class HeightWatch:
@@ -78,46 +91,49 @@ class HeightWatch:
                     self._spells[id] = self._spells.pop(lost)
                     return
             self._spells[id] = _Spell(time_s, latest, latest, None)
-        elif VANISHED_S <= time_s - latest.time_s < 2 * VANISHED_S and (
+        elif VANISHED_S <= time_s - latest.time_s < VANISHED_S + MAX_STEP_S and (
             drop := self._enough(history, drop_from_view(history, zones))
         ):
             self._spells[id] = _Spell(latest.time_s, latest, latest, drop, VANISHED_S)
 
     def _goes_on(self, id: int, spell: _Spell, step_s: float, zones: ZoneMap) -> bool:
         history = self._cast.histories[id]
-        latest, unseen_s = history.latest, self._cast.time_s - history.latest.time_s
-        if unseen_s:
-            if spell.seen_s < GLIMPSE_S and not (spell.events or is_hidden_below(latest)):
-                return unseen_s < VANISHED_S  # a leg that trailed past a door frame
-            spell.down_s += step_s * (latest is spell.place)
-            way_out = latest.body.at_edge or is_in_exit(latest.body, zones)
-            left = latest.posture.is_up or _metres_between(spell.landing, latest) > CRAWLED_M
-            glimpsed = not (spell.drop or spell.events) and spell.seen_s < SURELY_SEEN_S
-            if spell.is_dismissed and unseen_s >= DISMISSED_AFTER_S:
-                return False
-            return unseen_s < GONE_AFTER_S or not (glimpsed or (way_out and left))
-        if latest.on_floor:
-            had_fallen = spell.drop or spell.events or spell.has_lain
-            step_s *= 1 if had_fallen else BY_CHOICE.get(latest.posture, 1)
-            spell.has_lain |= latest.posture is Posture.LYING
-            spell.place, spell.up_s = latest, 0
-            spell.down_s, spell.seen_s = spell.down_s + step_s, spell.seen_s + step_s
-            if spell.seen_s < LANDS_WITHIN_S:
-                drops = spell.drop, self._enough(history, drop_in_view(history))
-                spell.drop = max(filter(None, drops), key=lambda drop: drop.strength, default=None)
-            return True
+        latest = history.latest
         # Once there is an alarm, it takes more to end it than to come up on an elbow or a knee.
-        has_risen = latest.posture.is_up or latest.posture is Posture.RESTING or latest.rest_zone
-        spell.up_s += step_s if has_risen or not (spell.events or spell.drop) else 0
+        if spell.events and not (latest.on_floor or latest is spell.place or _has_risen(latest)):
+            spell.down_s += step_s
+        if unseen_s := self._cast.time_s - latest.time_s:
+            spell.down_s += step_s * (latest is spell.place)
+            return _may_lie_unseen(spell, latest, unseen_s, zones)
+        if latest.on_floor:
+            self._add_floor_time(spell, history, step_s)
+            return True
+        spell.landed_s = 0
+        spell.up_s += step_s if _has_risen(latest) or not spell.is_serious else 0
         return spell.up_s < RISEN_FOR_S
+
+    def _add_floor_time(self, spell: _Spell, history: History, step_s: float) -> None:
+        latest = history.latest
+        step_s *= 1 if spell.is_serious or spell.has_lain else BY_CHOICE.get(latest.posture, 1)
+        spell.has_lain |= latest.posture is Posture.LYING
+        spell.place, spell.up_s = latest, 0
+        spell.down_s += step_s
+        spell.seen_s += step_s
+        spell.landed_s += step_s
+        if spell.landed_s < LANDS_WITHIN_S and (
+            drop := self._enough(history, drop_in_view(history))
+        ):
+            if spell.drop is None and spell.landed_s < spell.seen_s:  # the fall's wait begins now
+                spell.waited_s = spell.down_s - spell.landed_s
+            spell.drop = max(spell.drop or drop, drop, key=lambda each: each.strength)
 
     def _report(self, id: int, spell: _Spell, zones: ZoneMap, ledger: Ledger) -> None:
         time_s, place, drop = self._cast.time_s, spell.place, spell.drop
         words = f"{place.words} with the top {heights_of(place).top_m:.1f} m above the floor"
-        if (unseen_s := time_s - place.time_s) > 1:
+        if (unseen_s := time_s - self._cast.histories[id].latest.time_s) > 1:
             words = f"{words}, " * place.on_floor + f"out of sight for {unseen_s:.1f} s"
         due: dict[Kind, tuple[float, float, str]] = {}
-        if drop and spell.down_s >= self._timers.fall_s - 1e-6:
+        if drop and spell.down_s - spell.waited_s >= self._timers.fall_s - 1e-6:
             confidence = 1 / (1 + drop.strength**-3 / 2)
             due["fall"] = drop.start_s, confidence, f"{drop.words}, then {words}"
         if spell.down_s >= self._timers.person_down_s and (drop or spell.seen_s >= SURELY_SEEN_S):
@@ -141,6 +157,21 @@ class HeightWatch:
         if history.reading and history.reading.scores.get(FALL, 0) >= BEGINS_AT:
             return Drop(history.latest.time_s - 1, "moved as in a fall", 1)
         return None
+
+
+def _has_risen(moment: Moment) -> bool:
+    return moment.posture.is_up or moment.posture is Posture.RESTING or bool(moment.rest_zone)
+
+
+def _may_lie_unseen(spell: _Spell, latest: Moment, unseen_s: float, zones: ZoneMap) -> bool:
+    if spell.seen_s < GLIMPSE_S and not (spell.events or is_hidden_below(latest)):
+        return unseen_s < VANISHED_S  # a leg that trailed past a door frame
+    if spell.is_dismissed and unseen_s >= DISMISSED_AFTER_S:
+        return False
+    way_out = latest.body.at_edge or is_in_exit(latest.body, zones)
+    left = latest.posture.is_up or _metres_between(spell.landing, latest) > CRAWLED_M
+    glimpsed = not spell.is_serious and spell.seen_s < SURELY_SEEN_S
+    return unseen_s < GONE_AFTER_S or not (glimpsed or (way_out and left))
 
 
 def _metres_between(first: Moment, second: Moment) -> float:

@@ -7,10 +7,12 @@ from typing import Annotated
 import typer
 
 from lowlux.cli import options
+from lowlux.cli.choosing import chosen_camera
 from lowlux.cli.options import Images, Out, Seed
 from lowlux.cli.output import progress_bar, say, tell
 from lowlux.core.errors import ConfigError
 
+LCIM_WIDTH = 1 / 32
 LABELS_HELP = "Lit pictures with keypoints, in COCO's or ExLPose's format."
 
 
@@ -41,7 +43,10 @@ def adapt(
     labelled: Annotated[Path | None, typer.Option(metavar="JSON", help=LABELS_HELP)] = None,
     images: Images = None,
     minutes: Annotated[
-        float, typer.Option(min=0.01, max=10_000, help="For synthesis and tuning.")
+        float,
+        typer.Option(
+            min=0.01, max=10_000, callback=options.a_number, help="For synthesis and tuning."
+        ),
     ] = 30,
     synthesis: Annotated[
         Synthesis, typer.Option(case_sensitive=False, help="How lit pictures are darkened.")
@@ -51,8 +56,11 @@ def adapt(
         typer.Option(metavar="DIR", help="For udapose's style transfer, which needs a GPU."),
     ] = None,
     lcim_width: Annotated[
-        float, typer.Option(min=0.001, max=1, help="For udapose. 1 is the paper's.")
-    ] = 1 / 32,
+        float,
+        typer.Option(
+            min=0.001, max=1, callback=options.a_number, help="For udapose. 1 is the paper's."
+        ),
+    ] = LCIM_WIDTH,
     low_light: Annotated[
         bool, typer.Option("--low-light", help="Add LPAC-Net's low-light blocks.")
     ] = False,
@@ -68,13 +76,11 @@ def adapt(
     options.need_extra("train", "adapting", "torch", "onnxscript")
     if synthesis is Synthesis.UDAPOSE:
         options.need_extra("udapose", "this synthesis", "diffusers", "transformers")
-    elif stable_diffusion:
-        raise ConfigError("--stable-diffusion is for --synthesis udapose")
+    elif stable_diffusion or lcim_width != LCIM_WIDTH:
+        raise ConfigError("--stable-diffusion and --lcim-width are for --synthesis udapose")
     if images and not labelled:
         raise ConfigError("--images names the pictures of --labelled; for others, use --lit")
-    if not minutes > 0 or not lcim_width > 0:
-        raise ConfigError("--minutes and --lcim-width take numbers")
-    settings = options.chosen_camera(config, camera, None)
+    settings = chosen_camera(config, camera, None)
     from lowlux.train.adapt import command
     from lowlux.train.adapt.material import Sources
     from lowlux.train.pose.network import Additions

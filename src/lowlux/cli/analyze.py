@@ -1,6 +1,6 @@
 """`lowlux analyze`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from lowlux.cli import options
-from lowlux.cli.event_table import print_events
-from lowlux.cli.output import complain, print_record, progress_display, progress_line, tell
-from lowlux.core.errors import InputError
+from lowlux.cli.choosing import chosen_models
+from lowlux.cli.event_table import report
+from lowlux.cli.output import complain, progress_display, progress_line, tell
 from lowlux.core.event import Event
 from lowlux.core.overlap import overlapped
 
@@ -39,7 +39,7 @@ def analyze(
     from lowlux.analysis import Analyzer
     from lowlux.video.sources import find_videos, render_targets
 
-    settings, pose = options.chosen_models(config, camera, light, pose, model, depth=depth)
+    settings, pose = chosen_models(config, camera, light, pose, model, depth=depth)
     files, problems = find_videos(videos, depth=settings.is_depth)
     for problem in problems:
         complain(problem)
@@ -69,20 +69,3 @@ def analyze(
     if any(target.exists() for target in targets.values()):
         tell(f"The annotated videos are in {render}")
     raise typer.Exit(1 if failed else 0)
-
-
-def report(source: str, events: Iterable[Event], as_json: bool) -> bool:
-    """Prints one video's events, and then whatever went wrong. True if nothing did."""
-    found, problem = [], None
-    try:
-        for event in events:
-            found.append(event)
-            if as_json:
-                print_record(event.as_record(source))
-    except InputError as error:
-        problem = error
-    if not as_json and (found or not problem):
-        print_events(source, found)
-    if problem:
-        complain(problem)
-    return problem is None

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from lowlux.cli import (
+    access,
     adapt,
     analyze,
     classify,
@@ -40,8 +41,8 @@ for command in (
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(train.app, name="train")
 app.add_typer(models.app, name="models")
-app.add_typer(watch.users, name="users")
-app.add_typer(watch.tokens, name="tokens")
+app.add_typer(access.users, name="users")
+app.add_typer(access.tokens, name="tokens")
 
 
 def _print_version(asked: bool) -> None:

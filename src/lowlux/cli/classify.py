@@ -1,15 +1,15 @@
 """`lowlux classify`."""
 
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from lowlux.cli import options
-from lowlux.cli.output import complain, print_record, progress_bar, say
-from lowlux.core.errors import InputError
-from lowlux.core.overlap import overlapped
+from lowlux.cli.choosing import chosen_models
+from lowlux.cli.output import complain, print_record, progress_bar, say, successes
+from lowlux.core.overlap import attempts
 
 if TYPE_CHECKING:
     from lowlux.action.clips import Classification
@@ -33,28 +33,18 @@ def classify(
     from lowlux.analysis import Analyzer
     from lowlux.video.sources import find_videos
 
-    settings, pose = options.chosen_models(config, camera, None, pose, model)
+    settings, pose = chosen_models(config, camera, None, pose, model)
     files, problems = find_videos(clips, depth=settings.is_depth)
     for problem in problems:
         complain(problem)
-    failed = bool(problems)
+    failed = list[Path]()
     with Analyzer(pose, device=device) as analyzer, progress_bar("classifying") as progress:
         if not settings.is_depth:  # what is wrong with the model is said before any clip is read
             analyzer.recogniser(settings.action_model)
-
-        def job(file: Path) -> Iterator["Classification"]:
-            yield analyzer.classify(file, camera=settings)
-
-        for done, (file, results) in enumerate(
-            zip(files, overlapped(map(job, files)), strict=True)
-        ):
-            progress(done, len(files))
-            try:
-                _report(str(file), next(results), as_json)
-            except InputError as error:
-                complain(error)
-                failed = True
-    raise typer.Exit(1 if failed else 0)
+        tried = attempts(partial(analyzer.classify, camera=settings), files, progress)
+        for file, result in successes(tried, failed):
+            _report(str(file), result, as_json)
+    raise typer.Exit(1 if failed or problems else 0)
 
 
 def _report(source: str, result: "Classification", as_json: bool) -> None:

@@ -11,18 +11,21 @@ from typing import Annotated
 import typer
 
 from lowlux.cli import options
-from lowlux.cli.analyze import report
+from lowlux.cli.event_table import report
 from lowlux.cli.output import progress_bar, tell
+from lowlux.core.errors import ConfigError
+
+VIDEO, PORT = Path("lowlux-demo.mp4"), 8750
 
 
 def demo(
     out: Annotated[
         Path, typer.Option(metavar="FILE", dir_okay=False, help="For the annotated video.")
-    ] = Path("lowlux-demo.mp4"),
+    ] = VIDEO,
     serve: Annotated[
         bool, typer.Option("--serve", help="Play it as a live camera, and open the console.")
     ] = False,
-    port: Annotated[int, typer.Option(min=1, max=65_535, help="The console's port.")] = 8750,
+    port: Annotated[int, typer.Option(min=1, max=65_535, help="The console's port.")] = PORT,
     pose: options.Pose = None,
     as_json: options.Json = False,
 ) -> None:
@@ -30,6 +33,10 @@ def demo(
     from lowlux.analysis import Analyzer
     from lowlux.demo.scene import CAMERA, demo_frames
 
+    if serve and (as_json or out != VIDEO):
+        raise ConfigError("--serve shows the alarms in the console, and takes no --json or --out")
+    if port != PORT and not serve:
+        raise ConfigError("--port is for --serve")
     if serve:
         _serve(port, pose)
         return

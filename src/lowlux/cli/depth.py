@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lowlux.cli import options
+from lowlux.cli.choosing import chosen_camera
 from lowlux.cli.evaluate_actions import print_scores
 from lowlux.cli.options import Credit, Out, Seed
 from lowlux.cli.output import print_record, progress_bar, say, tell
+from lowlux.core.errors import ConfigError, refuse
 
 if TYPE_CHECKING:
     from lowlux.train.depth.sweep import Trial
 
-THRESHOLD, THRESHOLDS = 70, range(10, 100, 10)
+THRESHOLD, THRESHOLDS, SEEDS = 70, range(10, 100, 10), 5
 THRESHOLD_HELP = "Keep the features that are zero in at most this percentage of frames."
 
 Clips = Annotated[
@@ -44,7 +46,7 @@ def train(
     from lowlux.evaluate.action_labels import training_clips
     from lowlux.train.depth.command import Recipe, train_depth
 
-    settings = options.chosen_camera(config, camera, None, depth=True)
+    settings = chosen_camera(config, camera, None, depth=True)
     clips = training_clips(source, folder, depth=True)
     train_depth(clips, settings, out, Recipe(threshold, seed, epochs, credit), progress_bar)
     tell(f"Wrote {out}. Use it with --model.")
@@ -59,7 +61,9 @@ def sweep(
             "--threshold", min=0, max=100, help=f"{THRESHOLD_HELP} Default: 10, 20 and so on to 90."
         ),
     ] = None,
-    seeds: Annotated[int, typer.Option(min=1, max=100, help="Runs at each threshold.")] = 5,
+    seeds: Annotated[
+        int | None, typer.Option(min=1, max=100, help="Runs at each threshold. Default: 5.")
+    ] = None,
     shuffled_frames: Annotated[
         bool,
         typer.Option("--shuffled-frames", help="The paper's ten folds, which flatter."),
@@ -73,15 +77,17 @@ def sweep(
     as_json: options.Json = False,
 ) -> None:
     """Train I2I at each threshold, and measure it on subjects that it has not seen."""
+    if seeds and shuffled_frames:
+        raise ConfigError("--shuffled-frames runs ten folds, and takes no --seeds")
     options.need_extra("train", "this sweep", "torch", "matplotlib")
-    from lowlux.evaluate.action_labels import check_teachable, read_labelled, refuse, too_few
+    from lowlux.evaluate.action_labels import check_teachable, read_labelled, too_few
     from lowlux.evaluate.action_plots import plot_confusion
     from lowlux.train.depth import sweep
     from lowlux.train.depth.lessons import find_lessons
 
-    settings = options.chosen_camera(config, camera, None, depth=True)
+    settings = chosen_camera(config, camera, None, depth=True)
     clips = sweep.by_subject(read_labelled(source, folder, depth=True))
-    taught = check_teachable(clips, source)
+    taught = check_teachable(clips, source, depth=True)
     if shared := {c.group for c in taught} & {c.group for c in clips if c.use == "test"}:
         tell(
             f"{len(shared)} subjects, such as {min(shared)}, are in train and test. That flatters."
@@ -92,12 +98,12 @@ def sweep(
         lessons = find_lessons(clips, settings, 0, progress)
     refuse(too_few([each.clip for each in lessons if len(each.views)], taught, "shows a person in"))
     for threshold in thresholds or THRESHOLDS:
-        trials, total = [], sweep.FOLDS if shuffled_frames else seeds
+        trials, total = [], sweep.FOLDS if shuffled_frames else seeds or SEEDS
         with progress_bar(f"I2I@{threshold}") as progress:
             for trial in (
                 sweep.on_shuffled_frames(lessons, threshold)
                 if shuffled_frames
-                else sweep.on_other_subjects(lessons, threshold, seeds)
+                else sweep.on_other_subjects(lessons, threshold, total)
             ):
                 trials.append(trial)
                 progress(len(trials), total)

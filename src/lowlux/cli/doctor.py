@@ -2,9 +2,9 @@
 
 import os
 import platform
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +14,8 @@ import typer
 from lowlux.cli import options
 from lowlux.cli.output import Finding, out, say
 from lowlux.core.errors import ConfigError, LowluxError
+from lowlux.core.stock import StockModel
+from lowlux.models.names import pose_name
 
 if TYPE_CHECKING:
     from lowlux.config.site import Site
@@ -32,13 +34,7 @@ def doctor(
 
     If the config's cameras have addresses, it tries each, and sends each destination a test.
     """
-    failed = False
-    if pose and pose.lower() in list(options.PoseModel):
-        pose = pose.lower()
-    elif pose and not Path(pose).is_dir():
-        raise ConfigError(f"--pose: {pose!r} is neither yolo, blazepose nor a model folder")
-    elif pose:
-        pose = str(Path(pose).absolute())
+    failed, pose = False, pose and pose_name(pose)
     for name, check in _checks(config, pose, device):
         try:
             verdict, words = check()
@@ -53,22 +49,28 @@ def doctor(
 def _checks(
     config: Path | None, pose: str | None, device: str | None
 ) -> Iterator[tuple[str, Callable[[], Finding]]]:
+    from lowlux.service.models import site_pose
+
+    site, needed = None, {pose}
+    with suppress(ConfigError):  # the check of the config names it
+        site = _load(config) if config else None
+    if site:
+        pose, device = pose or site.pose, device or site.device
+        with suppress(LowluxError, OSError):  # and that names a data folder that cannot be read
+            pose = site_pose(site, pose)
+        needed = {each.pose or pose for each in site.cameras.values() if not each.is_depth}
     yield "runtime", partial(_runtime, device)
     yield "video", _codecs
-    for model in (models := [pose] if pose else ["yolo"] if device else list(options.PoseModel)):
+    defaults = [StockModel.YOLO] if device else list(StockModel)
+    for model in dict.fromkeys([*defaults * (None in needed), *sorted(filter(None, needed))]):
         yield model, partial(_model, model, device)
-    yield "offline", partial(_offline, pose)
+    yield "offline", partial(_offline, needed)
     if config:
-        load = cache(partial(_load, config))
-        yield "config", lambda: _config(config, load(), pose)
-        with suppress(ConfigError):  # that check has named it
-            named = (camera.pose or pose or load().pose for camera in load().cameras.values())
-            for model in sorted({each for each in named if each} - {*models}):
-                yield model, partial(_model, model, device)
-            if _is_live(load()):
-                from lowlux.cli.doctor_site import site_checks
+        yield "config", lambda: _config(config, _load(config), pose)
+    if config and site and _is_live(site):
+        from lowlux.cli.doctor_site import site_checks
 
-                yield from site_checks(load(), config.parent, pose, device)
+        yield from site_checks(site, config.parent, pose, device)
 
 
 def _load(config: Path) -> "Site":
@@ -100,8 +102,9 @@ def _model(model: str, device: str | None) -> Finding:
     from lowlux.analysis import Analyzer
     from lowlux.demo.scene import CAMERA, demo_frames
     from lowlux.models.folder import models_folder, unusable_files
+    from lowlux.models.trained import folder_with
 
-    is_stock = model in list(options.PoseModel)
+    is_stock = model in list(StockModel)
     unusable, place = (unusable_files(model), models_folder()) if is_stock else ([], model)
     if damaged := next((path for path in unusable if path.exists()), None):
         return "FAIL", f"{damaged} has the wrong hash; run `lowlux models fetch`"
@@ -110,24 +113,31 @@ def _model(model: str, device: str | None) -> Finding:
     with Analyzer(model, device=device) as analyzer:
         raised = {event.kind for event in analyzer.events_in(demo_frames(), CAMERA)}
     if raised != {"trespass", "fall"}:
+        if not is_stock and not folder_with("pose", model):  # LPEN need not know a drawn figure
+            return "note", "it runs; try it on your own footage, as the demo scene cannot test it"
         return "FAIL", f"on the demo scene it raises {sorted(raised)}, not a trespass and a fall"
     return "ok", f"in {place}; it raises the demo scene's trespass and fall"
 
 
-def _offline(pose: str | None) -> Finding:
+def _offline(needed: Collection[str | None]) -> Finding:
     from lowlux.models.folder import unusable_files
 
-    stock = [model for model in options.PoseModel if pose in (None, model)]
-    if stock and all(map(unusable_files, stock)):
+    absent = {model for model in StockModel if unusable_files(model)}
+    if absent.intersection(needed) or (None in needed and absent == {*StockModel}):
         return "note", "not ready to run offline; run `lowlux models fetch`"
     return "ok", "ready to run without a network"
 
 
 def _config(path: Path, site: "Site", pose: str | None) -> Finding:
     from lowlux.catalogue import Catalogue
+    from lowlux.light.enhancer import Enhancer
+    from lowlux.service.models import site_pose
 
+    pose = site_pose(site, pose)
     cameras, catalogue = site.cameras, Catalogue()
     for camera in cameras.values():
-        catalogue.for_camera(camera, camera.pose or pose or site.pose)
+        catalogue.for_camera(camera, camera.pose or pose)
+        if camera.light_model:
+            Enhancer(camera.light_model)
     zones = sum(len(camera.zones) for camera in cameras.values())
     return "ok", f"{path} is valid (cameras: {len(cameras)}, zones: {zones})"

@@ -3,21 +3,22 @@
 import itertools
 import os
 import ssl
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 from lowlux.analysis import Analyzer
 from lowlux.cli.output import Finding
+from lowlux.config.schema import Camera
 from lowlux.config.site import Site, Web
+from lowlux.core.stock import StockModel
 from lowlux.demo.scene import demo_frames
 from lowlux.models.folder import unusable_files
-from lowlux.models.sources import SOURCES
 from lowlux.service import checks
 from lowlux.service.cameras.turns import LEAST_FPS_WITH_PERSON
 from lowlux.service.delivery.webhook import Endpoint
 from lowlux.service.logs import mute_libraries
-from lowlux.service.models import remembered_pose
 from lowlux.video.timing import ANALYSIS_FPS
 
 LEAST_CAMERA_FPS = 4.5
@@ -38,7 +39,7 @@ def site_checks(
         yield "console", partial(_certificate, site.web)
     yield "routes", partial(_routes, site)
     if not site.is_all_depth:
-        yield "capacity", partial(_capacity, site, pose, device or site.device, glimpses)
+        yield "capacity", partial(_capacity, site, pose, device, glimpses)
 
 
 def _camera(site: Site, name: str, folder: Path, glimpses: list[checks.Glimpse]) -> Finding:
@@ -65,33 +66,42 @@ def _certificate(web: Web) -> Finding:
 
 def _routes(site: Site) -> Finding:
     routes = site.notify.routes.values()
-    for kind in ("fall", "person_down", "camera_blind"):
-        if unheard := [c for c in site.cameras if not any(r.wants(kind, c) for r in routes)]:
+    raisable = {name: _kinds_of(camera) for name, camera in site.cameras.items()}
+    for kind in ("fall", "person_down", "camera_blind", "trespass", "action"):
+        cameras = (name for name, kinds in raisable.items() if kind in kinds)
+        if unheard := [c for c in cameras if not any(r.wants(kind, c) for r in routes)]:
             return "note", f"no destination is told of {kind} at {', '.join(unheard)}"
+    if not any(route.wants("service_fault") for route in routes):
+        return "note", "no destination is told of service_fault, such as a full disk"
     if site.notify.heartbeat is None:
         return "note", "without a heartbeat, nobody is told if this machine stops"
     Endpoint(site.notify.heartbeat.get_secret_value())  # not called: that would say all is well
-    return "ok", "falls and blind cameras reach someone, and there is a heartbeat"
+    return "ok", "each kind of alarm reaches someone, and there is a heartbeat"
+
+
+def _kinds_of(camera: Camera) -> set[str]:
+    is_guarded = any(zone.kind == "restricted" for zone in camera.zones.values())
+    optional = {"trespass": is_guarded, "action": bool(camera.action_events)}
+    return {"fall", "person_down", "camera_blind", *filter(optional.get, optional)}
 
 
 def _capacity(
     site: Site, pose: str | None, device: str | None, glimpses: list[checks.Glimpse]
 ) -> Finding:
-    pose = pose or site.pose or remembered_pose(site)
-    at_hand = (
-        name
-        for name in ([pose] if pose else ("yolo", "blazepose"))
-        if name not in SOURCES or not unusable_files(name)
-    )
-    if (model := next(at_hand, None)) is None:
+    default = pose or next((model for model in StockModel if not unusable_files(model)), "yolo")
+    counts = Counter(c.pose or default for c in site.cameras.values() if not c.is_depth)
+    if any(unusable_files(model) for model in StockModel if model in counts):
         return "note", "not measured; run `lowlux models fetch` first"
-    size = max((glimpse.size for glimpse in glimpses), default=(640, 360))
-    with Analyzer(model, device=device) as analyzer:
-        fps = checks.frames_a_second(analyzer, itertools.islice(demo_frames(), *BUSY_FRAMES), size)
+    size, frame_s = max((glimpse.size for glimpse in glimpses), default=(640, 360)), 0.0
+    for model, cameras in counts.items():
+        with Analyzer(model, device=device) as analyzer:
+            scene = itertools.islice(demo_frames(), *BUSY_FRAMES)
+            frame_s += cameras / counts.total() / checks.frames_a_second(analyzer, scene, size)
+    fps = 1 / frame_s
     fps *= max(1 - sum(glimpse.decoding for glimpse in glimpses) / (os.cpu_count() or 1), 0)
-    each = fps / sum(not camera.is_depth for camera in site.cameras.values())
+    each = fps / counts.total()
     words = (
-        f"with {model} and someone in view of every camera, each gets "
+        f"with {', '.join(counts)} and someone in view of every camera, each gets "
         f"{min(each, ANALYSIS_FPS):.1f} frames a second; "
         f"this machine has time for {int(fps / ANALYSIS_FPS)} at the full rate"
     )

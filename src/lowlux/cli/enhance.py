@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from lowlux.cli import options
+from lowlux.cli.choosing import chosen_camera
 from lowlux.cli.output import progress_bar, tell
 from lowlux.core.errors import ConfigError
 
@@ -33,14 +34,16 @@ def enhance(
     from lowlux.render.comparison import enhance_still, enhance_video
     from lowlux.video.sources import VIDEO_SUFFIXES
 
-    settings, ending = options.chosen_camera(config, camera, light), target.suffix.lower()
+    settings, ending = chosen_camera(config, camera, light), target.suffix.lower()
     if ending not in (".mp4", *STILL_ENDINGS):
         raise ConfigError(f"{target}: must end in .mp4 for a video, or .png or .jpg for a picture")
     if ending != ".mp4" and source.suffix.lower() in VIDEO_SUFFIXES:
         raise ConfigError(f"{target}: must end in .mp4, since {source} is a video")
     if source.exists() and target.exists() and target.samefile(source):
         raise ConfigError(f"{target}: this would overwrite its source")
-    enhancer = Enhancer(light_model or folder_with("denoiser", settings.pose))
+    enhancer = Enhancer(
+        light_model or settings.light_model or folder_with("denoiser", settings.pose)
+    )
     if ending in STILL_ENDINGS:
         dark = enhance_still(source, target, settings, enhancer, beside=beside)
     else:

@@ -8,9 +8,11 @@ from typing import Annotated
 import typer
 
 from lowlux.cli import depth, options
+from lowlux.cli.choosing import chosen_models, chosen_steps
 from lowlux.cli.evaluate_actions import actions
-from lowlux.cli.output import complain, print_record, progress_bar, say
-from lowlux.core.errors import ConfigError, InputError
+from lowlux.cli.output import print_record, progress_bar, say, say_figures, successes
+from lowlux.core.errors import ConfigError
+from lowlux.core.overlap import attempts
 from lowlux.core.skeleton import JOINTS
 
 app = typer.Typer(help="Score alarms, actions and keypoints against labels.", no_args_is_help=True)
@@ -35,6 +37,7 @@ def falls(
             metavar="SECONDS",
             min=0,
             max=600,
+            callback=options.a_number,
             help="Keep each clip's last picture this long, for clips that stop at the fall.",
         ),
     ] = 0,
@@ -49,28 +52,26 @@ def falls(
 ) -> None:
     """Count falls caught, false alarms and delay, and name the clips that fail."""
     from lowlux.analysis import Analyzer
-    from lowlux.evaluate.falls import fall_alarms, read_clips, score_falls
+    from lowlux.evaluate.falls import Clip, fall_alarms, read_clips, score_falls
 
-    settings, pose = options.chosen_models(config, camera, light, pose, depth=is_depth)
-    clips = read_clips(table, use)
-    alarms, unreadable = {}, []
+    settings, pose = chosen_models(config, camera, light, pose, depth=is_depth)
+    clips, failed = read_clips(table, use), list[Clip]()
     with Analyzer(pose, light_model, device) as analyzer, progress_bar(table.name) as progress:
-        for done, clip in enumerate(clips):
-            progress(done, len(clips))
-            try:
-                alarms[clip] = fall_alarms(analyzer, clip, settings, hold)
-            except InputError as error:
-                complain(error)
-                unreadable.append(clip.name)
-    score = score_falls(alarms)
+        tried = attempts(lambda clip: fall_alarms(analyzer, clip, settings, hold), clips, progress)
+        score = score_falls(dict(successes(tried, failed)))
+    unreadable = [clip.name for clip in failed]
     if as_json:
         print_record({"pose": analyzer.pose, **asdict(score), "unreadable": unreadable})
     else:
-        say(f"Pose model     {analyzer.pose}")
-        say(f"Falls caught   {score.caught} of {score.falls}")
-        say(f"False alarms   {score.false_alarms} of {score.others} clips without a fall")
-        say(f"Extra alarms   {score.extra_alarms}")
-        say(f"Median delay   {_seconds(score.median_delay_s)}")
+        say_figures(
+            {
+                "Pose model": analyzer.pose,
+                "Falls caught": f"{score.caught} of {score.falls}",
+                "False alarms": f"{score.false_alarms} of {score.others} clips without a fall",
+                "Extra alarms": score.extra_alarms,
+                "Median delay": _seconds(score.median_delay_s),
+            }
+        )
         _list("Missed", score.missed)
         _list("False", score.false)
         _list("Unreadable, and not counted", unreadable)
@@ -100,7 +101,7 @@ def trespass(
 
     if config is None:
         raise ConfigError("give the zones to evaluate with --config")
-    settings, pose = options.chosen_models(config, camera, light, pose)
+    settings, pose = chosen_models(config, camera, light, pose)
     stays, aspect = read_stays(boxes, video, settings)
     with Analyzer(pose, light_model, device) as analyzer, progress_bar(video.name) as progress:
         events = list(analyzer.events(video, settings, progress=progress))
@@ -108,11 +109,15 @@ def trespass(
     if as_json:
         print_record({"pose": analyzer.pose, **asdict(score)})
         return
-    say(f"Pose model     {analyzer.pose}")
-    say(f"Stays caught   {score.caught} of {score.stays}")
-    say(f"Extra alarms   {score.extra_alarms} of {score.alarms}")
-    say(f"Fall alarms    {score.falls}")
-    say(f"Median delay   {_seconds(score.median_delay_s)}")
+    say_figures(
+        {
+            "Pose model": analyzer.pose,
+            "Stays caught": f"{score.caught} of {score.stays}",
+            "Extra alarms": f"{score.extra_alarms} of {score.alarms}",
+            "Fall alarms": score.falls,
+            "Median delay": _seconds(score.median_delay_s),
+        }
+    )
     _list("Missed", score.missed)
     _list("Extra", score.extra)
 
@@ -134,29 +139,28 @@ def keypoints(
 ) -> None:
     """Measure keypoint AP and PCK on labelled pictures."""
     from lowlux.analysis import Analyzer
-    from lowlux.evaluate.keypoint_labels import read_labels
+    from lowlux.evaluate.keypoint_labels import LabelledImage, read_labels
     from lowlux.evaluate.pose import find_poses, score_poses
 
-    steps, pictures = options.chosen_steps(light), read_labels(labels, images)
-    found, unreadable = {}, []
+    steps, pictures = chosen_steps(light), read_labels(labels, images)
+    failed = list[LabelledImage]()
     with Analyzer(pose, light_model, device) as analyzer, progress_bar(labels.name) as progress:
-        for done, picture in enumerate(pictures):
-            progress(done, len(pictures))
-            try:
-                found[picture] = find_poses(analyzer, picture, steps)
-            except InputError as error:
-                complain(error)
-                unreadable.append(picture.path.name)
-    score = score_poses(found)
+        tried = attempts(lambda picture: find_poses(analyzer, picture, steps), pictures, progress)
+        score = score_poses(dict(successes(tried, failed)))
+    unreadable = [picture.path.name for picture in failed]
     if as_json:
         print_record({"pose": analyzer.pose, **asdict(score), "unreadable": unreadable})
     else:
-        say(f"Pose model     {analyzer.pose}")
-        say(f"Labels         {score.people} people in {score.images} pictures")
-        say(f"Keypoint AP    {_percent(score.ap)}")
-        say(f"AP at OKS 0.5  {_percent(score.ap50)}")
-        say(f"AP at OKS 0.75 {_percent(score.ap75)}")
-        say(f"PCK at 0.2     {_percent(score.pck)}")
+        say_figures(
+            {
+                "Pose model": analyzer.pose,
+                "Labels": f"{score.people} people in {score.images} pictures",
+                "Keypoint AP": _percent(score.ap),
+                "AP at OKS 0.5": _percent(score.ap50),
+                "AP at OKS 0.75": _percent(score.ap75),
+                "PCK at 0.2": _percent(score.pck),
+            }
+        )
         if 0 < score.joints < len(JOINTS):
             say(f"Only {score.joints} joints count, so this is not comparable with published AP.")
         _list("Unreadable, and not counted", unreadable)

@@ -12,9 +12,10 @@ from rich import box
 from rich.table import Table
 
 from lowlux.cli import options
-from lowlux.cli.output import out, print_record, printable, progress_bar, say, tell
+from lowlux.cli.choosing import chosen_camera, chosen_pose
+from lowlux.cli.output import out, print_record, printable, progress_bar, say, say_figures, tell
 from lowlux.core.errors import ConfigError
-from lowlux.models.sources import NO_POSE
+from lowlux.core.stock import NO_POSE
 
 if TYPE_CHECKING:
     from lowlux.evaluate.actions import ActionScore, Comparison
@@ -52,29 +53,27 @@ def actions(
     from lowlux.evaluate.action_labels import read_labelled, with_use
     from lowlux.evaluate.actions import compare, runs_in
     from lowlux.evaluate.models_on_clips import on_depth, on_skeletons
-    from lowlux.models.trained import holds
+    from lowlux.models.trained import folder_with
 
     if plots:
         options.need_extra("train", "--plots", "matplotlib")
         plots.mkdir(parents=True, exist_ok=True)
-    is_folder = pose and pose.lower() not in list(options.PoseModel) and Path(pose).is_dir()
-    if not models and pose and is_folder and holds(Path(pose).absolute(), PART):
+    if not models and pose and folder_with(PART, pose):
         models = [Path(pose)]
     variants = {str(model): runs_in(model) for model in models or ()} or {"shipped": {"": SHIPPED}}
     folders = [run for runs in variants.values() for run in runs.values()]
-    if len(poses := {options.chosen_pose(pose, folder) for folder in folders}) > 1:
+    settings = chosen_camera(config, camera, None, folders[0])
+    if len(poses := {chosen_pose(pose, folder, settings) for folder in folders}) > 1:
         raise ConfigError("these models do not share a pose network; measure one at a time")
-    settings = options.chosen_camera(config, camera, None, folders[0])
-    if config and not settings.is_depth:
-        raise ConfigError("--config is for a depth model here")
-    clips = with_use(read_labelled(source, folder, depth=settings.is_depth), use, source)
+    listed = read_labelled(source, folder, depth=settings.is_depth)
+    clips = with_use(listed, use, source, depth=settings.is_depth)
     if models and not clips[0].use:
         tell(f"No clip of {source} is marked test, so all count. Any that were trained on flatter.")
     with Analyzer(poses.pop(), device=device) as analyzer, progress_bar("measuring") as progress:
         if settings.is_depth:
             results = on_depth(folders, clips, settings, progress)
         else:
-            results = on_skeletons(folders, clips, analyzer, progress)
+            results = on_skeletons(folders, clips, analyzer, settings, progress)
 
     top1 = {}
     for number, (name, runs) in enumerate(variants.items(), 1):
@@ -109,9 +108,13 @@ def _report(name: str, pose: str, scores: Mapping[str, "ActionScore"], as_json: 
 def print_scores(runs: Sequence["ActionScore"]) -> None:
     from lowlux.evaluate.actions import summed
 
-    say(f"Top-1      {_mean([score.top1 for score in runs])}")
-    say(f"Precision  {_mean([score.macro_precision for score in runs])}")
-    say(f"Macro F1   {_mean([score.macro_f1 for score in runs])}")
+    say_figures(
+        {
+            "Top-1": _mean([score.top1 for score in runs]),
+            "Precision": _mean([score.macro_precision for score in runs]),
+            "Macro F1": _mean([score.macro_f1 for score in runs]),
+        }
+    )
     confusion = summed(runs)
     table = Table("Label \\ answer", box=box.SIMPLE_HEAD, pad_edge=False)
     for answer in next(iter(confusion.values())):

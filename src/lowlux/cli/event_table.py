@@ -1,11 +1,12 @@
-"""Events for people to read."""
+"""A video's events, as a table or as JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.table import Table
 
-from lowlux.cli.output import out, printable, say
+from lowlux.cli.output import complain, out, print_record, printable, say
+from lowlux.core.errors import InputError
 from lowlux.core.event import Event
 
 STYLES = {"fall": "bold red", "person_down": "bold red", "trespass": "yellow", "action": "cyan"}
@@ -38,3 +39,20 @@ def print_events(source: str, events: Sequence[Event]) -> None:
         )
     out.print(table)
     out.print()
+
+
+def report(source: str, events: Iterable[Event], as_json: bool) -> bool:
+    """Prints one video's events, and then whatever went wrong. True if nothing did."""
+    found, problem = [], None
+    try:
+        for event in events:
+            found.append(event)
+            if as_json:
+                print_record(event.as_record(source))
+    except InputError as error:
+        problem = error
+    if not as_json and (found or not problem):
+        print_events(source, found)
+    if problem:
+        complain(problem)
+    return problem is None

@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from lowlux.cli import options
+from lowlux.cli.choosing import chosen_camera
 from lowlux.cli.output import progress_bar, say, tell
-from lowlux.core.errors import InputError
+from lowlux.core.errors import ConfigError, InputError
+from lowlux.core.stock import StockModel
 
 
 def export(
@@ -31,11 +33,13 @@ def export(
     from lowlux.export.folder import export_int8, export_plain
     from lowlux.video.sources import find_videos
 
+    settings = chosen_camera(config, camera, None)
+    if config and not footage:
+        raise ConfigError("--config is for the footage of --int8")
+    if settings.pose not in (None, StockModel.YOLO):
+        raise ConfigError(f"only yolo is exported, and that camera uses {settings.pose}")
     if footage:
-        settings, (videos, problems) = (
-            options.chosen_camera(config, camera, None),
-            find_videos(footage),
-        )
+        videos, problems = find_videos(footage)
         if problems:
             raise InputError("\n".join(map(str, problems)))
         say(export_int8(out, videos, settings, progress_bar))

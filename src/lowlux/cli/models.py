@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from lowlux.cli.options import PoseModel
 from lowlux.cli.output import complain, say
 from lowlux.core.errors import ModelError
+from lowlux.core.stock import StockModel
 
 app = typer.Typer(help="Manage the pose models.", no_args_is_help=True)
 
@@ -14,7 +14,7 @@ app = typer.Typer(help="Manage the pose models.", no_args_is_help=True)
 @app.command()
 def fetch(
     pose: Annotated[
-        PoseModel | None, typer.Option(case_sensitive=False, help="Only this model.")
+        StockModel | None, typer.Option(case_sensitive=False, help="Only this model.")
     ] = None,
 ) -> None:
     """Download and check the pose models, for a machine that will be offline.
@@ -25,7 +25,7 @@ def fetch(
     from lowlux.models.sources import SOURCES
 
     failed = False
-    for model in [pose] if pose else PoseModel:
+    for model in [pose] if pose else StockModel:
         try:
             say(f"{model} ({SOURCES[model].licence}) is ready in {obtain(model)}")
         except ModelError as error:

@@ -1,22 +1,20 @@
 """Options that several commands share."""
 
-from enum import StrEnum
+import math
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from lowlux.core.errors import ConfigError
-from lowlux.core.light_steps import DEFAULT_STEPS, LightSteps, read_steps
-
-if TYPE_CHECKING:
-    from lowlux.config.schema import Camera
 
 
-class PoseModel(StrEnum):
-    YOLO = "yolo"
-    BLAZEPOSE = "blazepose"
+def a_number(value: float | None) -> float | None:
+    """For an option with a range, which "nan" would pass."""
+    if value is not None and math.isnan(value):
+        raise typer.BadParameter("nan is not a number.")
+    return value
 
 
 Pose = Annotated[
@@ -41,6 +39,9 @@ Ray = Annotated[
 ]
 Config = Annotated[
     Path | None, typer.Option("--config", metavar="FILE", help="A YAML file of cameras and zones.")
+]
+SiteConfig = Annotated[
+    Path, typer.Argument(metavar="CONFIG", readable=False, help="The site's YAML file.")
 ]
 CameraName = Annotated[
     str | None,
@@ -80,6 +81,9 @@ Out = Annotated[
     Path, typer.Option(metavar="DIR", file_okay=False, help="The model folder to write.")
 ]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Of every random choice.")]
+StartFrom = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Go on from this model folder.")
+]
 Images = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="The labelled pictures, if not near their labels."),
@@ -99,62 +103,3 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines and nothing
 def need_extra(extra: str, job: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
         raise ConfigError(f"{job} needs the {extra} extra: pip install 'lowlux[{extra}]'")
-
-
-def chosen_camera(
-    config: Path | None,
-    name: str | None,
-    light: str | None,
-    model: Path | None = None,
-    *,
-    depth: bool = False,
-) -> "Camera":
-    """`--depth`, or a model for depth, makes it a depth camera."""
-    from lowlux.config.loading import load_config
-    from lowlux.config.schema import Camera
-    from lowlux.models.trained import is_for_depth
-
-    if config is None and name is not None:
-        raise ConfigError("--camera names a camera in a config; give that with --config")
-    camera = Camera()
-    if config is not None:
-        camera = (site := load_config(config)).camera(name)
-        camera = camera.model_copy(update={"pose": camera.pose or site.pose})
-    if model is not None:
-        camera = camera.model_copy(update={"action_model": model, "recogniser": True})
-    if depth or is_for_depth(model):
-        camera = camera.model_copy(update={"kind": "depth"})
-    return camera if light is None else camera.model_copy(update={"light": chosen_steps(light)})
-
-
-def chosen_pose(pose: str | None, model: Path | None, camera: "Camera | None" = None) -> str | None:
-    """`--pose`; or else `--model`, if that was trained with a pose network; or the camera's."""
-    from lowlux.models.sources import NO_POSE
-    from lowlux.models.trained import holds, is_for_depth
-
-    if (camera and camera.is_depth) or is_for_depth(model):
-        return NO_POSE
-    if pose is None and model is not None and holds(model.absolute(), "pose"):
-        return str(model)
-    return camera.pose if pose is None and camera else pose
-
-
-def chosen_models(
-    config: Path | None,
-    name: str | None,
-    light: str | None,
-    pose: str | None,
-    model: Path | None = None,
-    *,
-    depth: bool = False,
-) -> tuple["Camera", str | None]:
-    """A camera's settings, and the pose model, which they then leave to the `Analyzer`."""
-    camera = chosen_camera(config, name, light, model, depth=depth)
-    return camera.model_copy(update={"pose": None}), chosen_pose(pose, model, camera)
-
-
-def chosen_steps(light: str | None) -> LightSteps:
-    try:
-        return DEFAULT_STEPS if light is None else read_steps(light)
-    except ValueError as error:
-        raise ConfigError(f"--light: {error}") from error

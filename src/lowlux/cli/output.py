@@ -3,13 +3,17 @@
 import json
 import logging
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Literal
+from typing import Literal, TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from lowlux.core.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 Finding = tuple[Literal["ok", "note", "FAIL"], str]  # a line of `lowlux doctor`
 
 # File and zone names are the user's text: never markup, emoji codes or escape sequences.
@@ -36,6 +40,24 @@ def tell(message: object, style: str | None = None) -> None:
 def complain(error: Exception) -> None:
     for line in str(error).splitlines():
         tell(f"lowlux: {line}", "red")
+
+
+def successes(
+    attempts: Iterable[tuple[Item, Result | InputError]], failed: list[Item]
+) -> Iterator[tuple[Item, Result]]:
+    """The others are complained of, and added to `failed`."""
+    for item, outcome in attempts:
+        if isinstance(outcome, InputError):
+            complain(outcome)
+            failed.append(item)
+        else:
+            yield item, outcome
+
+
+def say_figures(figures: Mapping[str, object]) -> None:
+    width = max(map(len, figures))
+    for name, figure in figures.items():
+        say(f"{name:{width}}  {figure}")
 
 
 class _Notices(logging.Handler):

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lowlux.cli import options
-from lowlux.cli.output import complain, print_record, say
-from lowlux.core.errors import InputError
+from lowlux.cli.choosing import chosen_steps
+from lowlux.cli.output import print_record, progress_bar, say, successes
+from lowlux.core.overlap import attempts
 from lowlux.core.skeleton import JOINTS, SEEN
 
 if TYPE_CHECKING:
@@ -19,7 +20,10 @@ def pose(
         list[Path], typer.Argument(metavar="IMAGE...", readable=False, help="Still pictures.")
     ],
     min_score: Annotated[
-        float, typer.Option(min=0, max=1, help="Leave out people with a lower score.")
+        float,
+        typer.Option(
+            min=0, max=1, callback=options.a_number, help="Leave out people with a lower score."
+        ),
     ] = 0.25,
     pose: options.Pose = None,
     device: options.Device = None,
@@ -30,14 +34,11 @@ def pose(
     """Find each person's box and 17 keypoints in still pictures."""
     from lowlux.analysis import Analyzer
 
-    steps, failed = options.chosen_steps(light), False
-    with Analyzer(pose, light_model, device) as analyzer:
-        for image in images:
-            try:
-                _print(str(image), analyzer.poses(image, min_score, steps), as_json)
-            except InputError as error:
-                complain(error)
-                failed = True
+    steps, failed = chosen_steps(light), list[Path]()
+    with Analyzer(pose, light_model, device) as analyzer, progress_bar("finding poses") as progress:
+        tried = attempts(lambda image: analyzer.poses(image, min_score, steps), images, progress)
+        for image, poses in successes(tried, failed):
+            _print(str(image), poses, as_json)
     raise typer.Exit(1 if failed else 0)
 
 

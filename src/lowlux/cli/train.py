@@ -5,14 +5,19 @@ from typing import Annotated
 
 import typer
 
-from lowlux.cli import depth, options
+from lowlux.cli import depth, lpen, options
+from lowlux.cli.choosing import chosen_models
 from lowlux.cli.options import Credit, Images, Out, Seed
 from lowlux.cli.output import progress_bar, say, tell
+from lowlux.core.errors import ConfigError
 
 app = typer.Typer(help="Train lowlux's own networks.", no_args_is_help=True)
 
 Scale = Annotated[
-    float, typer.Option(min=0.0001, max=4, help="Of the number of examples and steps.")
+    float,
+    typer.Option(
+        min=0.0001, max=4, callback=options.a_number, help="Of the number of examples and steps."
+    ),
 ]
 
 
@@ -32,6 +37,8 @@ def actions(
     credit: Credit = "not stated",
     pose: options.Pose = None,
     device: options.Device = None,
+    config: options.Config = None,
+    camera: options.CameraName = None,
 ) -> None:
     """Teach the recogniser your own actions from labelled clips. Run it again to resume."""
     options.need_extra("train", "training", "torch", "onnxscript", "mujoco")
@@ -39,15 +46,17 @@ def actions(
     from lowlux.evaluate.action_labels import training_clips
     from lowlux.train.actions.own import Recipe, train_actions
 
-    clips = training_clips(source, folder)
+    settings, pose = chosen_models(config, camera, None, pose)
+    if settings.is_depth:
+        raise ConfigError("that is a depth camera; `lowlux train depth` is for those")
+    clips, recipe = training_clips(source, folder), Recipe(seed, from_scratch, epochs, credit)
     with Analyzer(pose, device=device) as analyzer:
-        train_actions(
-            clips, out, analyzer, Recipe(seed, from_scratch, epochs, credit), progress_bar
-        )
+        train_actions(clips, out, analyzer, recipe, progress_bar, settings)
     tell(f"Wrote {out}. Use it with --model.")
 
 
 app.command("depth")(depth.train)
+app.command()(lpen.lpen)
 
 
 @app.command()
@@ -59,7 +68,10 @@ def joint(
     out: Out,
     folder: options.ClipsFolder = None,
     images: Images = None,
-    scale: Annotated[float, typer.Option(min=0.0001, max=4, help="Of the paper's epochs.")] = 0.2,
+    scale: Annotated[
+        float,
+        typer.Option(min=0.0001, max=4, callback=options.a_number, help="Of the paper's epochs."),
+    ] = 0.2,
     stages: Annotated[int, typer.Option(min=1, max=3, help="Fewer, as in its Table 8.")] = 3,
     even_if_worse: options.EvenIfWorse = False,
     seed: Seed = 0,
@@ -70,12 +82,11 @@ def joint(
     from lowlux.evaluate.action_labels import training_clips
     from lowlux.train.joint.command import Recipe, train_joint
 
-    recipe = Recipe(stages, scale, seed, credit=credit, even_if_worse=even_if_worse)
-    say(
-        train_joint(
-            training_clips(source, folder), labelled, images, out, recipe, progress_bar
-        ).words
+    clips, recipe = training_clips(source, folder), Recipe(stages, scale, seed, credit=credit)
+    found = train_joint(
+        clips, labelled, images, out, recipe, progress_bar, even_if_worse=even_if_worse
     )
+    say(found.words)
     tell(f"Wrote {out}. Use it with --pose.")
 
 
@@ -94,9 +105,7 @@ def recogniser(
     seed: Seed = 0,
     scale: Scale = 1,
     credit: Credit = "not stated",
-    start_from: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Go on from a folder that this wrote.")
-    ] = None,
+    start_from: options.StartFrom = None,
 ) -> None:
     """Train the shipped recogniser anew, on simulated and real motion. Run it again to resume."""
     options.need_extra("train", "training", "torch", "onnxscript", "mujoco")
@@ -120,7 +129,7 @@ def light(
 ) -> None:
     """Train the denoiser and the curve network. Run it again to resume."""
     options.need_extra("train", "training", "torch", "onnxscript", "safetensors")
-    from lowlux.train.light import train_light
+    from lowlux.train.light.command import train_light
 
     with progress_bar("training") as progress:
         train_light(photos, out, seed, scale, credit, progress)

@@ -12,11 +12,10 @@ from pydantic_core import ErrorDetails
 from lowlux.config.document import Document, Place
 from lowlux.config.section import Section
 from lowlux.config.site import Site
-from lowlux.core.errors import ConfigError
+from lowlux.core.errors import refusal, refuse
 from lowlux.core.files import read_text
 
 MAX_MEGABYTES = 2
-MAX_PROBLEMS = 10
 VARIABLE = re.compile(r"(\$?)\$\{([A-Za-z_]\w*)(:?-[^}]*)?\}")
 WORDING = {
     "missing": "is missing",
@@ -39,8 +38,8 @@ def parse_config(path: Path, text: str, *, live: bool = False) -> Site:
     missing = {
         place: f"{document.locate(place)}: {_path(place)}: {problem}" for place, problem in unset
     }
-    if live and missing:
-        raise ConfigError("\n".join(list(missing.values())[:MAX_PROBLEMS]))
+    if live:
+        refuse(list(missing.values()))
     try:
         return Site.model_validate(data, context={"folder": path.parent, "live": live})
     except ValidationError as error:
@@ -48,7 +47,7 @@ def parse_config(path: Path, text: str, *, live: bool = False) -> Site:
             missing.get(d["loc"]) or _problem(d, document)
             for d in error.errors(include_input=False)
         ]
-        raise ConfigError("\n".join(problems[:MAX_PROBLEMS])) from None
+        raise refusal(problems) from None
 
 
 def load_live_config(path: Path) -> Site:

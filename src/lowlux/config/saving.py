@@ -17,7 +17,8 @@ def save_zones(path: Path, camera: str, old: Mapping[str, Zone], zones: Mapping[
     """The file is read afresh, and is left alone unless only the `old` zones would change."""
     original = read_text(path, MAX_MEGABYTES)
     site = parse_config(path, original)
-    before = site.camera(camera)
+    if (before := site.cameras.get(camera)) is None:
+        raise ConfigError(f"{path.name}: no longer has a camera called {camera!r}")
     if before.zones != old:
         raise ConfigError(f"{path.name}: these zones were edited there; restart lowlux to see them")
     cameras = site.cameras | {camera: before.model_copy(update={"zones": dict(zones)})}

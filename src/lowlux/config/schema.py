@@ -120,6 +120,7 @@ class Camera(Section):
     timers: Timers = Timers()
     pose: PoseModel | None = None
     light: Annotated[LightSteps, BeforeValidator(read_steps)] = DEFAULT_STEPS
+    light_model: ModelFolder | None = None
     second_look: bool = True
     silhouette: bool = True
     economy: bool = True

@@ -13,6 +13,8 @@ from pydantic import (
     model_validator,
 )
 
+from lowlux.core.stock import StockModel
+
 MAX_NAME = 200
 
 
@@ -42,9 +44,9 @@ def _names_a_folder(path: Path) -> Path:
 
 
 def _model_or_folder(typed: str, info: ValidationInfo) -> str:
-    if (name := typed.strip().lower()) in ("yolo", "blazepose"):
+    if (name := typed.strip().lower()) in list(StockModel):
         return name
-    return str(beside_config(_names_a_folder(Path(typed)), info).absolute())
+    return str(beside_config(_names_a_folder(Path(typed)), info).resolve())
 
 
 PoseModel = Annotated[str, AfterValidator(_model_or_folder)]

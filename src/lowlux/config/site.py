@@ -166,7 +166,7 @@ class Web(Section):
 
 
 class Site(Section):
-    """A whole config file. Analysing files uses `cameras` alone, and notifies nobody."""
+    """A whole config file. Analysing files uses `cameras` and `pose` alone, and notifies nobody."""
 
     cameras: dict[str, Camera] = Field(min_length=1)
     data_dir: LocalPath = Field(Path("data"), validate_default=True)
@@ -214,12 +214,15 @@ class Site(Section):
         return all(camera.is_depth for camera in self.cameras.values())
 
     def camera(self, name: str | None = None) -> Camera:
-        """The named camera, or the only one."""
+        """The named camera, or the only one. If it names no pose model, it gets the site's."""
         names = ", ".join(self.cameras)
-        if name is None:
-            if len(self.cameras) > 1:
-                raise ConfigError(f"the config has several cameras; name one of: {names}")
-            return next(iter(self.cameras.values()))
-        if name not in self.cameras:
+        if name is None and len(self.cameras) > 1:
+            raise ConfigError(f"the config has several cameras; name one of: {names}")
+        if name is not None and name not in self.cameras:
             raise ConfigError(f"the config has no camera called {name!r}; it has: {names}")
-        return self.cameras[name]
+        camera = self.cameras[name or next(iter(self.cameras))]
+        return (
+            camera
+            if camera.is_depth
+            else camera.model_copy(update={"pose": camera.pose or self.pose})
+        )

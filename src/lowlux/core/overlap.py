@@ -2,11 +2,15 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from queue import SimpleQueue
 from typing import TypeVar
 
+from lowlux.core.errors import InputError, refuse
+from lowlux.core.progress import Progress
+
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 # One file cannot keep the cores busy, as each close-up depends on the frame before.
 FILES_AT_ONCE = 3
@@ -42,3 +46,28 @@ def overlapped(jobs: Iterable[Iterable[Item]]) -> Iterator[Iterator[Item]]:
         if len(running) == FILES_AT_ONCE:
             yield running.popleft()
     yield from running
+
+
+def attempts(
+    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress
+) -> Iterator[tuple[Item, Result | InputError]]:
+    """Each item with its result, or with why its file could not be used."""
+
+    def job(item: Item) -> Iterator[tuple[Item, Result | InputError]]:
+        try:
+            yield item, work(item)
+        except InputError as error:
+            yield item, error
+
+    for done, outcome in enumerate(overlapped(map(job, items))):
+        progress(done, len(items))
+        yield from outcome
+
+
+def all_results(
+    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress
+) -> list[Result]:
+    """For when every file is needed. Those that fail are all named, after the rest are done."""
+    outcomes = [outcome for _, outcome in attempts(work, items, progress)]
+    refuse([*dict.fromkeys(str(each) for each in outcomes if isinstance(each, InputError))])
+    return [each for each in outcomes if not isinstance(each, InputError)]

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 from lowlux.core.errors import ConfigError
 from lowlux.core.files import read_text
@@ -15,7 +16,16 @@ MAX_MEGABYTES = 100
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 50
 YES, NO = {"1", "1.0", "true", "yes", "y"}, {"0", "0.0", "false", "no", "n"}
+USE_COLUMNS, USE_SPELLINGS = ("use", "split", "set"), {"training": "train", "testing": "test"}
 NO_VALUE = {"", "-", "na", "n/a", "nan", "null", "none", "#n/a"}
+
+
+class _HasUse(Protocol):
+    @property
+    def use(self) -> str: ...
+
+
+Marked = TypeVar("Marked", bound=_HasUse)
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,18 @@ class Row:
         if not self.cells.get(column):
             raise self.error(f"{column} is empty")
         return self.cells[column]
+
+    def path(self, folder: Path) -> Path:
+        """That of the `file` column, which may have been typed on Windows."""
+        if "\0" in (name := self.text("file")):
+            raise self.error(f"{name!r} is no possible file name")
+        return folder / name.replace("\\", "/")
+
+    @property
+    def use(self) -> str:
+        """Such as `train` or `test`. It is empty if nothing says."""
+        use = next((self.cells[name].lower() for name in USE_COLUMNS if name in self.cells), "")
+        return USE_SPELLINGS.get(use, use)
 
     def flag(self, column: str) -> bool:
         cell = self.text(column).lower().replace(",", ".")
@@ -85,6 +107,14 @@ def read_table(path: Path, required: Sequence[str]) -> list[Row]:
     except csv.Error as error:
         raise ConfigError(f"{path}: not a CSV table: {error}") from error
     raise ConfigError(f"{path}: no header line with the columns {', '.join(required)}")
+
+
+def marked_for(use: str, items: Sequence[Marked], source: Path) -> list[Marked]:
+    """Those marked so, or all if none is marked."""
+    wanted, any_marked = USE_SPELLINGS.get(use.lower(), use.lower()), any(i.use for i in items)
+    if not (chosen := [item for item in items if not any_marked or item.use == wanted]):
+        raise ConfigError(f"{source}: no row has {use!r} in its use column")
+    return chosen
 
 
 def _rows(path: Path, header: list[str], lines: Iterator[tuple[int, list[str]]]) -> list[Row]:

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lowlux.core.actions import FALL, NONE, action_name
-from lowlux.core.errors import ConfigError, InputError
+from lowlux.core.errors import ConfigError, InputError, refuse
 from lowlux.core.files import check_file, read_text
-from lowlux.core.table import MAX_MEGABYTES, NO_VALUE, Row, read_table
+from lowlux.core.table import MAX_MEGABYTES, NO_VALUE, USE_SPELLINGS, Row, marked_for, read_table
 from lowlux.evaluate.ntu import Take, take_of
 from lowlux.video.sources import find_videos
 
@@ -26,11 +26,8 @@ ARID_LINE = re.compile(r"\s*\d+\s+(\d+)\s+(\S.*\.(?:avi|mp4))\s*", re.IGNORECASE
 ARID_FOLDERS = ("", "clips", "clips_v1.5", "clips_v1.5_avi", "data", "raw/data")
 ARID_DEPTH = 3  # folders above a list
 SHIPPED_NAMES = {"stand": "stand_up"}  # ARID's name, and ours
-USE_COLUMNS = ("use", "split", "set")
-SPELLINGS = {"training": "train", "testing": "test"}
 USES = ("train", "test", "val", "valid", "validation", "other", "others", "skip")
 LEAST_CLIPS, MAX_ACTIONS = 2, 500
-MAX_PROBLEMS = 20
 NTU_NONE_CLASSES = 2  # its daily actions are thinned out to as many clips as this many others have
 
 
@@ -57,14 +54,14 @@ def read_labelled(
     return [_from_row(row, clips or source.parent) for row in read_table(source, ["file", "label"])]
 
 
-def with_use(clips: Sequence[LabelledClip], use: str, source: Path) -> list[LabelledClip]:
+def with_use(
+    clips: Sequence[LabelledClip], use: str, source: Path, *, depth: bool = False
+) -> list[LabelledClip]:
     """Those marked so, or all if none is marked. Each must exist, and have one label."""
-    marked = any(clip.use for clip in clips)
-    if not (chosen := [clip for clip in clips if not marked or clip.use == use.lower()]):
-        raise ConfigError(f"{source}: no row has {use!r} in its use column")
+    chosen, marked = marked_for(use, clips, source), any(clip.use for clip in clips)
     refuse([f"{source}: {c.name!r} is no possible file name" for c in clips if "\0" in c.name])
     problems, firsts = [], {os.path.realpath(clip.path): clip for clip in reversed(clips)}
-    for clip in (clip for clip in chosen if not os.path.isdir(clip.path)):  # noqa: PTH112
+    for clip in (clip for clip in chosen if not (depth and os.path.isdir(clip.path))):  # noqa: PTH112
         try:
             check_file(clip.path)
         except InputError as error:
@@ -80,12 +77,14 @@ def with_use(clips: Sequence[LabelledClip], use: str, source: Path) -> list[Labe
 
 
 def training_clips(source: Path, folder: Path | None, *, depth: bool = False) -> list[LabelledClip]:
-    return check_teachable(read_labelled(source, folder, depth=depth), source)
+    return check_teachable(read_labelled(source, folder, depth=depth), source, depth=depth)
 
 
-def check_teachable(listed: Sequence[LabelledClip], source: Path) -> list[LabelledClip]:
+def check_teachable(
+    listed: Sequence[LabelledClip], source: Path, *, depth: bool = False
+) -> list[LabelledClip]:
     """Those to train on. Whatever is wrong is said now, and not after the people are found."""
-    clips = with_use(listed, "train", source)
+    clips = with_use(listed, "train", source, depth=depth)
     counts = Counter(clip.label for clip in clips)
     if len(counts) > MAX_ACTIONS:
         refuse([f"{source}: has {len(counts)} labels, and the limit is {MAX_ACTIONS}"])
@@ -124,13 +123,6 @@ def as_known(clips: Iterable[LabelledClip], actions: Collection[str]) -> list[La
     return renamed
 
 
-def refuse(problems: Sequence[str]) -> None:
-    """Names them all at once, so that mending a table takes one round."""
-    more = [f"and {len(problems) - MAX_PROBLEMS} more"] * (len(problems) > MAX_PROBLEMS)
-    if problems:
-        raise ConfigError("\n".join([*problems[:MAX_PROBLEMS], *more]))
-
-
 def _group_by_name(path: Path, label: str) -> str:
     """ARID's names are `<Action>_<group>_<number>`. NTU's name their performer."""
     if take := take_of(path.name):
@@ -141,9 +133,7 @@ def _group_by_name(path: Path, label: str) -> str:
 
 def _from_row(row: Row, folder: Path) -> LabelledClip:
     name, label = row.text("file"), action_name(row.text("label"))
-    path = folder / name.replace("\\", "/")
-    use = next((row.cells[column].lower() for column in USE_COLUMNS if column in row.cells), "")
-    use = SPELLINGS.get(use, use)
+    path, use = row.path(folder), row.use
     if label in {"", "#n/a", "n/a", "nan", "null", "?"}:
         raise row.error(f"label is {row.cells['label']!r}, which names no action")
     if use not in (*USES, ""):
@@ -177,7 +167,7 @@ def _from_folders(folder: Path, *, depth: bool) -> list[LabelledClip]:
     if depth and takes and len({path.parent for path in takes}) == 1:
         return _from_ntu(folder, takes)
     names = [path.relative_to(folder) for path in videos]
-    tops = {name: SPELLINGS.get(top := name.parts[0].lower(), top) for name in names}
+    tops = {name: USE_SPELLINGS.get(top := name.parts[0].lower(), top) for name in names}
     strays = sorted({name.parts[0] for name in names if tops[name] not in USES})
     by_use = not strays or not {"train", "test"}.isdisjoint(tops.values())
     clips, problems = [], list(map(str, unreadable))

@@ -10,7 +10,7 @@ from lowlux.config.schema import Camera
 from lowlux.core.errors import ConfigError
 from lowlux.core.event import Event
 from lowlux.core.frame import Frame
-from lowlux.core.table import Row, read_table
+from lowlux.core.table import Row, marked_for, read_table
 from lowlux.video.footage import open_footage
 from lowlux.video.timing import ANALYSIS_FPS
 
@@ -48,7 +48,7 @@ def _clip(row: Row, folder: Path) -> Clip:
     start_s, down_s = (row.optional_number(column) for column in ("fall_start_s", "fall_end_s"))
     return Clip(
         name,
-        folder / name.replace("\\", "/"),
+        row.path(folder),
         row.flag("fall"),
         start_s,
         down_s,
@@ -58,11 +58,10 @@ def _clip(row: Row, folder: Path) -> Clip:
 
 def read_clips(table: Path, use: str | None = None) -> list[Clip]:
     """All rows, or those whose `use` column says so."""
-    rows = read_table(table, ["file", "fall", "use"] if use else ["file", "fall"])
-    chosen = [row for row in rows if not use or row.cells.get("use", "").lower() == use.lower()]
-    if not chosen:
-        raise ConfigError(f"{table}: no row has {use!r} in its use column")
-    return [_clip(row, table.parent) for row in chosen]
+    rows = read_table(table, ["file", "fall"])
+    if use and not any(row.use for row in rows):
+        raise ConfigError(f"{table}: has no use column, or an empty one")
+    return [_clip(row, table.parent) for row in (marked_for(use, rows, table) if use else rows)]
 
 
 def _held(frames: Iterable[Frame], hold_s: float) -> Iterator[Frame]:

@@ -8,11 +8,11 @@ from lowlux.action.clips import classify_trail
 from lowlux.action.trail import Trail
 from lowlux.analysis import Analyzer
 from lowlux.config.schema import Camera
-from lowlux.core.errors import InputError
+from lowlux.core.overlap import all_results
 from lowlux.core.progress import Progress
 from lowlux.depth.clips import classify_cutouts, subject_cutouts
 from lowlux.depth.recogniser import DepthRecogniser
-from lowlux.evaluate.action_labels import LabelledClip, as_known, refuse
+from lowlux.evaluate.action_labels import LabelledClip, as_known
 from lowlux.evaluate.actions import ActionScore, score_actions
 from lowlux.evaluate.pose_cache import Viewing, cached_trails
 from lowlux.video.footage import depth_clip
@@ -27,11 +27,15 @@ class Result:
 
 
 def on_skeletons(
-    folders: Sequence[Path], clips: Sequence[LabelledClip], analyzer: Analyzer, progress: Progress
+    folders: Sequence[Path],
+    clips: Sequence[LabelledClip],
+    analyzer: Analyzer,
+    camera: Camera,
+    progress: Progress,
 ) -> dict[Path, Result]:
     models = {folder: analyzer.recogniser(folder) for folder in folders}
     truths = {folder: _truths(clips, model.actions) for folder, model in models.items()}
-    trails = cached_trails(analyzer, [Viewing(clip.path) for clip in clips], progress)
+    trails = cached_trails(analyzer, [Viewing(clip.path) for clip in clips], progress, camera)
     return {
         folder: Result(
             score_actions(truths[folder], [classify_trail(each, model).label for each in trails]),
@@ -46,19 +50,16 @@ def on_depth(
 ) -> dict[Path, Result]:
     models = {folder: DepthRecogniser(folder) for folder in folders}
     truths = {folder: _truths(clips, model.actions) for folder, model in models.items()}
-    answers: dict[Path, list[str | None]] = {folder: [] for folder in models}
-    problems = []
-    for done, clip in enumerate(clips):
-        progress(done, len(clips))
-        try:
-            cutouts = subject_cutouts(depth_clip(clip.path, camera), camera.field_of_view)
-        except InputError as error:
-            problems.append(str(error))
-            continue
-        for folder, model in models.items():
-            answers[folder].append(classify_cutouts(cutouts, model).label)
-    refuse(problems)
-    return {folder: Result(score_actions(truths[folder], answers[folder])) for folder in models}
+
+    def labels_of(clip: LabelledClip) -> dict[Path, str | None]:
+        cutouts = subject_cutouts(depth_clip(clip.path, camera), camera.field_of_view)
+        return {folder: classify_cutouts(cutouts, model).label for folder, model in models.items()}
+
+    answers = all_results(labels_of, clips, progress)
+    return {
+        folder: Result(score_actions(truths[folder], [labels[folder] for labels in answers]))
+        for folder in models
+    }
 
 
 def _truths(clips: Sequence[LabelledClip], actions: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ import logging
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -15,13 +15,14 @@ import numpy as np
 from lowlux.action.trail import Trail
 from lowlux.analysis import Analyzer
 from lowlux.config.schema import Camera
-from lowlux.core.errors import ConfigError, InputError
+from lowlux.core.errors import InputError
 from lowlux.core.files import check_file, describe, replacing
 from lowlux.core.frame import Frame
 from lowlux.core.light_steps import DEFAULT_STEPS, LightSteps
-from lowlux.core.overlap import overlapped
+from lowlux.core.overlap import all_results
 from lowlux.core.progress import Progress
 from lowlux.models.cache import cache_folder
+from lowlux.models.trained import fingerprint
 from lowlux.video.reader import VideoFile
 
 _warn_once = cache(logging.getLogger(__name__).warning)
@@ -49,35 +50,26 @@ class Viewing:
 
 
 def cached_trails(
-    analyzer: Analyzer, viewings: Sequence[Viewing], progress: Progress
+    analyzer: Analyzer,
+    viewings: Sequence[Viewing],
+    progress: Progress,
+    camera: Camera | None = None,
 ) -> list[Trail]:
-    """In the order given. Clips that cannot be read are all named, after the rest are cached."""
-
-    def job(viewing: Viewing) -> Iterator[Trail]:
-        yield _trail(analyzer, viewing)
-
-    trails: list[Trail] = []
-    problems: list[str] = []
-    for done, results in enumerate(overlapped(map(job, viewings))):
-        progress(done, len(viewings))
-        try:
-            trails += results
-        except InputError as error:
-            problems.append(str(error))
-    if problems:
-        raise ConfigError("\n".join(dict.fromkeys(problems)))
-    return trails
+    """In the order given. `camera` turns and stretches the clips, as it does for `classify`."""
+    return all_results(partial(_trail, analyzer, camera or Camera()), viewings, progress)
 
 
-def _trail(analyzer: Analyzer, viewing: Viewing) -> Trail:
-    path = _place(analyzer, viewing)
+def _trail(analyzer: Analyzer, camera: Camera, viewing: Viewing) -> Trail:
+    path = _place(analyzer, camera, viewing)
     try:
         with np.load(path) as stored:
             return Trail(stored["times_s"], stored["rows"])
     except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
         pass  # not there yet, or damaged
-    with VideoFile(viewing.path) as video:
-        trail = analyzer.trail_in(viewing.frames(video), Camera(light=viewing.light))
+    with VideoFile.of(viewing.path, camera) as video:
+        trail = analyzer.trail_in(
+            viewing.frames(video), Camera(light=viewing.light, light_model=camera.light_model)
+        )
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as file:
@@ -87,7 +79,7 @@ def _trail(analyzer: Analyzer, viewing: Viewing) -> Trail:
     return trail
 
 
-def _place(analyzer: Analyzer, viewing: Viewing) -> Path:
+def _place(analyzer: Analyzer, camera: Camera, viewing: Viewing) -> Path:
     """By content, so that a clip may be moved or renamed, but never changed unnoticed."""
     check_file(viewing.path)
     try:
@@ -95,5 +87,7 @@ def _place(analyzer: Analyzer, viewing: Viewing) -> Path:
             digest = hashlib.file_digest(file, "sha256")
     except OSError as error:
         raise InputError(f"{viewing.path}: {describe(error)}") from error
-    digest.update(repr((viewing.settings, analyzer.identity)).encode())
+    light = camera.light_model and fingerprint(camera.light_model)
+    mounting = camera.rotate, camera.aspect, camera.fps, light
+    digest.update(repr((viewing.settings, mounting, analyzer.identity)).encode())
     return cache_folder() / f"poses-{version('lowlux')}" / f"{digest.hexdigest()}.npz"

@@ -59,6 +59,7 @@ class Archive:
         with Analyzer(pose, light_model) as analyzer:
             analyzer.driver(camera)  # what is wrong with the settings is said once, and here
         own = camera.action_model and camera.action_model.absolute()
+        light_model = light_model or camera.light_model
         self._camera = camera.model_copy(update={"action_model": own})
         self._models = Models(analyzer.pose, light_model and light_model.absolute(), device)
         folders = [fingerprint(folder) for folder in (own, light_model) if folder]

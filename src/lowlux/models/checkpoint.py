@@ -3,9 +3,9 @@
 import pickle
 import zipfile
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,10 @@ from lowlux.core.arrays import Floats
 from lowlux.core.errors import ModelError
 
 MAX_UNPACKED_BYTES = 256 * 2**20
+OLD_MAGIC = 0x1950A86A20F9469CFC6C
 STORAGE_TYPES = {"HalfStorage": "<f2", "FloatStorage": "<f4", "LongStorage": "<i8"}
+
+_Storage = Callable[[str, str, int], NDArray[Any]]  # from its key, type and length
 
 
 class _Inert:
@@ -47,11 +50,9 @@ def _rebuild_tensor(
 
 
 class _Unpickler(pickle.Unpickler):
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        (index,) = (name for name in archive.namelist() if name.endswith("/data.pkl"))
-        super().__init__(archive.open(index))
-        self._archive = archive
-        self._root = index.removesuffix("data.pkl")
+    def __init__(self, file: IO[bytes], storage: _Storage) -> None:
+        super().__init__(file)
+        self._storage = storage
 
     def find_class(self, module: str, name: str) -> Any:
         match module, name:
@@ -63,24 +64,68 @@ class _Unpickler(pickle.Unpickler):
                 return lambda tensor, *_: tensor
             case "torch", _ if name in STORAGE_TYPES:
                 return STORAGE_TYPES[name]
-            case ("torch", "Size") | ("__builtin__", "set" | "getattr"):
+            case (
+                ("torch", "Size") | ("__builtin__", "set" | "getattr") | ("collections", "Counter")
+            ):
                 return _Inert
             case _ if module.startswith(("torch.nn.modules.", "ultralytics.nn.")):
                 return _Inert
         raise pickle.UnpicklingError(f"it asks for {module}.{name}")
 
     def persistent_load(self, pid: Any) -> NDArray[Any]:
-        _, dtype, key, _, count = pid
-        return np.frombuffer(self._archive.read(f"{self._root}data/{key}"), dtype, count)
+        _, dtype, key, _, count, *_ = pid
+        return self._storage(key, dtype, count)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB")
+
+
+def _from_archive(path: Path) -> Any:
+    with zipfile.ZipFile(path) as archive:
+        _check_size(sum(entry.file_size for entry in archive.infolist()))
+        (index,) = (name for name in archive.namelist() if name.endswith("/data.pkl"))
+        root = index.removesuffix("data.pkl")
+
+        def storage(key: str, dtype: str, count: int) -> NDArray[Any]:
+            return np.frombuffer(archive.read(f"{root}data/{key}"), dtype, count)
+
+        return _Unpickler(archive.open(index), storage).load()
+
+
+def _from_stream(path: Path) -> Any:
+    """As PyTorch saved before 1.6: five pickles, and then each storage after its length."""
+    storages: dict[str, NDArray[Any]] = {}
+    size = 0
+
+    def storage(key: str, dtype: str, count: int) -> NDArray[Any]:
+        nonlocal size
+        if key not in storages:
+            _check_size(size := size + count * np.dtype(dtype).itemsize)
+            storages[key] = np.zeros(count, dtype)
+        return storages[key]
+
+    _check_size(path.stat().st_size)
+    with path.open("rb") as file:
+        if _Unpickler(file, storage).load() != OLD_MAGIC:
+            raise ValueError("PyTorch did not save it")
+        _version, _machine, saved, keys = (_Unpickler(file, storage).load() for _ in range(4))
+        for values in map(storages.pop, keys):
+            if len(file.read(8)) + file.readinto(values.data) < 8 + values.nbytes:
+                raise ValueError("it is cut short")
+    return saved
 
 
 def read_checkpoint(path: Path) -> dict[str, Floats]:
-    """The float32 tensors of an Ultralytics checkpoint, by name."""
+    """The float32 tensors by name, of an Ultralytics model or of a saved `state_dict`."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB")
-            saved = _Unpickler(archive).load()
-        return dict((saved.get("ema") or saved["model"]).tensors())
+        saved = _from_archive(path) if zipfile.is_zipfile(path) else _from_stream(path)
+        if model := saved.get("ema") or saved.get("model"):
+            return dict(model.tensors())
+        return {
+            name.removeprefix("module."): tensor.astype(np.float32)
+            for name, tensor in saved.get("state_dict", saved).items()
+        }
     except Exception as error:  # a broken pickle can raise nearly anything
         raise ModelError(f"{path}: not a checkpoint that lowlux can read: {error}") from error

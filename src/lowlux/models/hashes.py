@@ -6,11 +6,13 @@ from pathlib import Path
 from lowlux.core.errors import ModelError
 
 
-def has_hash(path: Path, sha256: str) -> bool:
-    if not path.is_file():
-        return False
+def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == sha256
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def has_hash(path: Path, sha256: str) -> bool:
+    return path.is_file() and sha256_of(path) == sha256
 
 
 def check_hash(download: Path, sha256: str) -> None:

@@ -88,6 +88,12 @@ def read_graph(path: Path, weights: Mapping[str, Floats] | None = None) -> Any:
     return ov.Model(graph.get_results(), inputs)
 
 
+def weight_shapes(path: Path) -> dict[str, tuple[int, ...]]:
+    """Of a weightless graph's inputs after the picture."""
+    inputs = _core.read_model(path).get_parameters()[1:]
+    return {each.get_friendly_name(): tuple(each.shape) for each in inputs}
+
+
 _Compile = Callable[[str, Callable[[], Any]], Any]
 
 

@@ -100,4 +100,3 @@ SOURCES = {
         _download_vae,
     ),
 }
-NO_POSE = "none"  # in place of a pose model's name, for depth cameras

@@ -1,19 +1,21 @@
 """The folder that training writes: ONNX graphs, a model card, and a manifest of the graphs."""
 
 import hashlib
+import os
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from lowlux.core.actions import FALL, LIE_DOWN
 from lowlux.core.errors import ConfigError, ModelError
 from lowlux.core.files import read_text
 from lowlux.models.hashes import has_hash
+from lowlux.models.names import folder_of
 
 FORMAT = 1
 MANIFEST = "model.json"
-DEPTH_PART = "i2i"
+DEPTH_PART, LPEN_PART = "i2i", "lpen"
 
 
 class Repertoire(BaseModel):
@@ -32,6 +34,14 @@ class Repertoire(BaseModel):
         return self
 
 
+class LpenSettings(BaseModel):
+    """Each look is shrunk by `zoom`. `pck` is in percent, on pictures that training set aside."""
+
+    width: float = Field(gt=0, le=4)
+    zoom: float = Field(ge=0.25, le=2)
+    pck: float | None = None
+
+
 class Manifest(BaseModel):
     """`parts` maps each graph's name, without `.onnx`, to its SHA-256."""
 
@@ -39,6 +49,7 @@ class Manifest(BaseModel):
     parts: dict[str, str] = {}
     recogniser: Repertoire | None = None
     depth_actions: tuple[str, ...] | None = None  # of each of I2I's logits
+    lpen: LpenSettings | None = None
 
 
 def check_unused(folder: Path) -> None:
@@ -52,6 +63,7 @@ def write_folder(
     card: str,
     recogniser: Repertoire | None = None,
     depth_actions: tuple[str, ...] | None = None,
+    lpen: LpenSettings | None = None,
 ) -> None:
     """The manifest comes last, so that a folder that has one is whole."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -60,7 +72,7 @@ def write_folder(
     (folder / "README.md").write_text(card, encoding="utf-8")
     hashes = {name: hashlib.sha256(graph).hexdigest() for name, graph in graphs.items()}
     manifest = Manifest(
-        format=FORMAT, parts=hashes, recogniser=recogniser, depth_actions=depth_actions
+        format=FORMAT, parts=hashes, recogniser=recogniser, depth_actions=depth_actions, lpen=lpen
     )
     text = manifest.model_dump_json(indent=2, exclude_none=True)
     (folder / MANIFEST).write_text(text + "\n", encoding="utf-8")
@@ -80,12 +92,16 @@ def read_manifest(folder: Path) -> Manifest:
 
 def fingerprint(folder: Path) -> str:
     """It changes with any of the folder's graphs."""
-    return read_manifest(folder).model_dump_json()
+    return read_manifest(folder).model_dump_json(exclude_none=True)
+
+
+def is_model_folder(folder: Path) -> bool:
+    return os.path.lexists(folder / MANIFEST)
 
 
 def holds(folder: Path, part: str) -> bool:
-    """Whether it is a model folder with that graph. Stock models' names are none."""
-    return folder.is_absolute() and part in read_manifest(folder).parts
+    """Whether it is a model folder with that graph."""
+    return is_model_folder(folder) and part in read_manifest(folder).parts
 
 
 def is_for_depth(folder: Path | None) -> bool:
@@ -94,7 +110,8 @@ def is_for_depth(folder: Path | None) -> bool:
 
 def folder_with(part: str, pose: str | None) -> Path | None:
     """A pose model's folder, if it has one, and that part came with it."""
-    return Path(pose) if pose and holds(Path(pose), part) else None
+    folder = folder_of(pose)
+    return folder if folder and holds(folder, part) else None
 
 
 def checked_part(folder: Path, name: str) -> Path:

@@ -1,19 +1,29 @@
 """The interface of a pose model, and the choice between them."""
 
 import logging
-import os
 from pathlib import Path
 from typing import Protocol
 
 from lowlux.core.arrays import Pixels
 from lowlux.core.errors import ConfigError, ModelUnavailableError
 from lowlux.core.poses import Poses
+from lowlux.core.stock import NO_POSE, StockModel
 from lowlux.models.folder import obtain
+from lowlux.models.hashes import sha256_of
+from lowlux.models.names import folder_of, pose_name
 from lowlux.models.runtime import Graph, Runtime
-from lowlux.models.sources import NO_POSE
-from lowlux.models.trained import checked_part, holds
+from lowlux.models.trained import (
+    checked_part,
+    fingerprint,
+    folder_with,
+    holds,
+    is_model_folder,
+    read_manifest,
+)
 from lowlux.pose.blazepose import BlazePose
 from lowlux.pose.look import Look
+from lowlux.pose.lpen.estimator import Lpen, trained_lpen
+from lowlux.pose.lpen.published import checkpoint_in, published_graph
 from lowlux.pose.yolo import NIGHT_PARTS, PARTS, Yolo, stock_graph
 
 log = logging.getLogger(__name__)
@@ -46,27 +56,33 @@ def load_estimator(name: str | None, runtime: Runtime) -> Estimator:
         except ModelUnavailableError as error:
             log.warning("%s. Using blazepose instead.", error)
             return load_estimator("blazepose", runtime)
+    name = pose_name(name)
     if name == NO_POSE:
         return NoPose()
-    if name.lower() == "yolo":
-        return Yolo("yolo", runtime.load(stock_graph(obtain("yolo"), dense=dense)), dense=dense)
-    if name.lower() == "blazepose":
-        return BlazePose(obtain("blazepose"), runtime)
-    if not os.path.isdir(name):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
-        raise ConfigError(
-            f"there is no pose model called {name!r}; choose yolo, blazepose or a model folder"
-        )
-    return _from_folder(Path(name).resolve(), PARTS, runtime)
+    if name == StockModel.YOLO:
+        return Yolo(name, runtime.load(stock_graph(obtain(name), dense=dense)), dense=dense)
+    if name == StockModel.BLAZEPOSE:
+        return BlazePose(obtain(name), runtime)
+    if not is_model_folder(folder := Path(name)):
+        return Lpen(name, runtime.load(published_graph(folder)))
+    if settings := read_manifest(folder).lpen:
+        return trained_lpen(folder, settings, runtime)
+    return _trained_yolo(folder, PARTS, runtime)
 
 
 def load_night_estimator(by_day: Estimator, runtime: Runtime) -> Estimator:
     """The network that its folder has for denoised frames, or else the same one."""
-    folder = Path(by_day.name)
-    return (
-        _from_folder(folder, NIGHT_PARTS, runtime) if holds(folder, NIGHT_PARTS[False]) else by_day
-    )
+    folder = folder_with(NIGHT_PARTS[False], by_day.name)
+    return _trained_yolo(folder, NIGHT_PARTS, runtime) if folder else by_day
 
 
-def _from_folder(folder: Path, parts: dict[bool, str], runtime: Runtime) -> Estimator:
+def identity_of(pose: str) -> str:
+    """The same for the same model, also where a folder was made anew."""
+    if (folder := folder_of(pose)) is None:
+        return pose
+    return fingerprint(folder) if is_model_folder(folder) else sha256_of(checkpoint_in(folder))
+
+
+def _trained_yolo(folder: Path, parts: dict[bool, str], runtime: Runtime) -> Estimator:
     dense = runtime.is_accelerator and holds(folder, parts[True])
     return Yolo(str(folder), runtime.load(Graph(checked_part(folder, parts[dense]))), dense=dense)

@@ -14,7 +14,7 @@ from lowlux.core.errors import ConfigError, LowluxError
 from lowlux.service.store.database import Database
 
 PASSWORD_LENGTHS = (10, 1000)
-SESSION_S = 30 * 86_400  # unused
+SESSION_S = 30 * 86_400  # without a request
 SEEN_EVERY_S = 3600
 FREE_TRIES, LONGEST_WAIT_S = 5, 60.0
 

@@ -2,6 +2,7 @@
 
 import logging
 import signal
+import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -36,9 +37,7 @@ def watch(
     site = load_live_config(config)
     device = device or site.device
     log_to_stderr(site)
-    signals: list[int] = []  # a handler must take no lock, so it sets no Event
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda number, _: signals.append(number))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with ExitStack() as stack:
         stack.callback(locked(site.data_dir).release)
         listener = stack.enter_context(listening(site.web))
@@ -51,9 +50,16 @@ def watch(
         )
         service = Service(config, site, database, new_crew)
         admit_first_user(site.data_dir, service.access)
+        signals: list[int] = []  # a handler must take no lock, so it sets no Event
+        for number in (signal.SIGTERM, signal.SIGINT):  # only now: a download must be stoppable
+            signal.signal(number, lambda number, _: signals.append(number))
         with serving(service, listener), service.running():
             address = console_address(site.web)
-            log.info("Watching with %s. The console is at %s", analyzer.pose, address)
+            models = {
+                "depth" if camera.is_depth else camera.pose or analyzer.pose
+                for camera in site.cameras.values()
+            }
+            log.info("Watching with %s. The console is at %s", ", ".join(sorted(models)), address)
             if not site.notify.routes:
                 log.warning("Nobody is notified: alarms show in the console only.")
             if elsewhere and not site.notify.heartbeat:

@@ -9,6 +9,7 @@ from pathlib import Path
 from lowlux.config.saving import save_zones
 from lowlux.config.schema import Zone
 from lowlux.config.site import Site
+from lowlux.core.errors import naming
 from lowlux.service.access import Access
 from lowlux.service.alarm import Alarm
 from lowlux.service.cameras.crew import Assignment, Crew
@@ -16,7 +17,7 @@ from lowlux.service.cameras.recorder import DiskKeeper
 from lowlux.service.delivery.bridge import Bridge
 from lowlux.service.delivery.broker import Broker
 from lowlux.service.delivery.courier import Courier
-from lowlux.service.delivery.destinations import destination_of, naming
+from lowlux.service.delivery.destinations import destination_of
 from lowlux.service.delivery.webhook import Endpoint
 from lowlux.service.desk.controls import Controls
 from lowlux.service.desk.desk import Desk
@@ -64,7 +65,7 @@ class Service:
             *self._crew.loops(),
             *(Loop(name, courier.step, self.stop) for name, courier in self.couriers.items()),
         ]
-        if url := site.notify.heartbeat:
+        if (url := site.notify.heartbeat) is not None:  # an empty one is refused
             with naming("heartbeat"):
                 endpoint = Endpoint(url.get_secret_value())
             heartbeat = Heartbeat(endpoint, site.notify.heartbeat_s, self.upkeep)

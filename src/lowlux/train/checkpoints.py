@@ -1,12 +1,13 @@
 """What lets a stopped training run resume."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Protocol
 
 import torch
+from numpy.typing import NDArray
 
 from lowlux.core.files import replacing
 
@@ -16,9 +17,9 @@ class Stateful(Protocol):
     def load_state_dict(self, state: Any, /) -> Any: ...
 
 
-def checkpoint_folder(out: Path, settings: object) -> Path:
-    """Only a run with the same settings and version finds it again."""
-    key = repr((version("lowlux"), settings))
+def checkpoint_folder(out: Path, settings: object, material: Iterable[NDArray[Any]] = ()) -> Path:
+    """Only a run with the same settings, material and version finds it again."""
+    key = repr((version("lowlux"), settings, [zlib.crc32(each.tobytes()) for each in material]))
     folder = out / f"unfinished-{zlib.crc32(key.encode()):08x}"
     folder.mkdir(parents=True, exist_ok=True)
     return folder

@@ -1,23 +1,11 @@
 """From the config's routes to the things that send."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from lowlux.config import site
-from lowlux.core.errors import ConfigError
+from lowlux.core.errors import naming
 from lowlux.service.delivery.broker import Broker
 from lowlux.service.delivery.destination import Destination
 from lowlux.service.delivery.people import People
 from lowlux.service.delivery.webhook import Webhook
-
-
-@contextmanager
-def naming(place: str) -> Iterator[None]:
-    """Says which part of the config an error is about."""
-    try:
-        yield
-    except ConfigError as error:
-        raise ConfigError(f"{place}: {error}") from None
 
 
 def destination_of(name: str, settings: site.Site, webhook_secret: str) -> Destination:

@@ -48,12 +48,14 @@ class Linker:
         self._links: dict[str, set[Link]] = {}
         self._dismissed: dict[str, list[int]] = {name: [] for name in cameras}
         self._first_frame_at: dict[str, float] = {}
+        self._started_at: dict[str, float] = {}  # each pipeline
 
     def report(self, report: Report) -> list[int]:
         """Returns the events that the camera's pipeline is to dismiss."""
         camera = report.camera
         with self._desk.lock:
             self._rooms.presence[camera].update(report.step, report.picture)
+            self._started_at.setdefault(camera, report.at)
             if report.picture:
                 self._first_frame_at.setdefault(camera, report.at)
             for event in report.step.changes:
@@ -72,6 +74,7 @@ class Linker:
             occupied_s = self._rooms.presence[camera].occupied_s
             self._rooms.presence[camera], self._dismissed[camera] = Presence(occupied_s), []
             self._first_frame_at.pop(camera, None)
+            self._started_at.pop(camera, None)
 
     def close(self, id: str, by: str, now: float) -> None:
         with self._desk.lock:
@@ -80,6 +83,7 @@ class Linker:
 
     def tick(self, now: float) -> None:
         with self._desk.lock:
+            self._started_at = dict.fromkeys(self._cameras, now) | self._started_at
             for alarm in self._desk.alarms.open():
                 if alarm.id not in self._links and self._has_lapsed(alarm):
                     self._desk.end(alarm.id, now)
@@ -124,6 +128,8 @@ class Linker:
         """A fall that is seen to happen is always a new one."""
         if event.kind == "fall" or not _is_alike(orphan, event):
             return False
+        if event.kind in ("trespass", "action"):  # after a long, blind wait it is someone else
+            return report.unix(event.start_s) - self._started_at[report.camera] < FOUND_LATER_S
         return event.kind != "person_down" or self._is_same_person(orphan, report, event)
 
     def _is_same_person(self, orphan: Alarm, report: Report, event: Event) -> bool:

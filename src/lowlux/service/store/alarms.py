@@ -47,11 +47,18 @@ class Alarms:
         order = f"{IS_URGENT} DESC, raised_at DESC"
         return self._where(f"{WANTS_ATTENTION} ORDER BY {order} LIMIT ?", limit)
 
+    def count_unacknowledged(self) -> int:
+        return int(
+            self._database.rows(f"SELECT count(*) FROM alarms WHERE {WANTS_ATTENTION}")[0][0]
+        )
+
     def unacknowledged_by_camera(
         self, kinds: Sequence[AlarmKind] | None = None
     ) -> dict[str | None, int]:
+        """One that several cameras saw counts for each."""
         wanted = f"{WANTS_ATTENTION} AND kind IN (SELECT value FROM json_each(?))"
-        query = f"SELECT camera, count(*) FROM alarms WHERE {wanted} GROUP BY camera"
+        cameras = "json_each(json_insert(also_seen_by, '$[#]', camera)) AS seen"
+        query = f"SELECT seen.value, count(*) FROM alarms, {cameras} WHERE {wanted} GROUP BY 1"
         return self._database.mapping(
             query, json.dumps(get_args(AlarmKind) if kinds is None else kinds)
         )

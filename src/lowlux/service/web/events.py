@@ -86,7 +86,9 @@ def event_routes(service: Service) -> APIRouter:
     def false_alarms() -> Response:
         """Their clips, as rows for `lowlux train actions`."""
         marked = desk.alarms.search(Search(false_alarm=True))
-        clips = {a: service.media.clip(a.id) for a in marked if service.may_show(a)}
+        depth = {name for name, camera in service.site.cameras.items() if camera.is_depth}
+        usable = (a for a in marked if service.may_show(a) and a.camera not in depth)
+        clips = {alarm: service.media.clip(alarm.id) for alarm in usable}
         return _download(false_alarm_table(clips, service.site.data_dir), "false-alarms.csv")
 
     @router.get("/events/{id}")

@@ -65,6 +65,6 @@ class _Site(Collector):
 
         counts = Counter(alarm.kind for alarm in service.desk.alarms.open())
         yield _by("kind", "open_events", "Open events", {k: counts[k] for k in get_args(AlarmKind)})
-        unanswered = sum(service.desk.alarms.unacknowledged_by_camera().values())
+        unanswered = service.desk.alarms.count_unacknowledged()
         yield GaugeMetricFamily("lowlux_unacknowledged_events", "Not acknowledged", unanswered)
         yield GaugeMetricFamily("lowlux_disk_free_bytes", "For data", service.media.free_bytes)

@@ -71,7 +71,7 @@ def _state(service: Service, user: str) -> State:
         version=version,
         user=user,
         alarms=[shown(service, alarm) for alarm in ordered],
-        unacknowledged=sum(store.unacknowledged_by_camera().values()),
+        unacknowledged=store.count_unacknowledged(),
         cameras=[_camera(service, name) for name in service.watchers],
         destinations=[
             DestinationState(name=name, trouble=courier.trouble, waiting=waiting.get(name, 0))

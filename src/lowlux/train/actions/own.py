@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,9 +11,11 @@ import numpy as np
 
 from lowlux.action.recogniser import PART
 from lowlux.analysis import Analyzer
+from lowlux.config.schema import Camera
 from lowlux.core.actions import FALL, NONE
+from lowlux.core.errors import refuse
 from lowlux.core.progress import Progress, ProgressBar
-from lowlux.evaluate.action_labels import LabelledClip, refuse, too_few
+from lowlux.evaluate.action_labels import LabelledClip, too_few
 from lowlux.evaluate.curves import write_curves
 from lowlux.evaluate.pose_cache import cached_trails
 from lowlux.models.trained import Repertoire, check_unused, write_folder
@@ -68,11 +69,14 @@ class Recipe:
 
 
 def find_lessons(
-    clips: Sequence[LabelledClip], analyzer: Analyzer, progress: Progress
+    clips: Sequence[LabelledClip],
+    analyzer: Analyzer,
+    progress: Progress,
+    camera: Camera | None = None,
 ) -> dict[LabelledClip, Lesson]:
     """Without the clips in which nobody is found."""
     viewings = [viewing for clip in clips for viewing in training_viewings(clip.path)]
-    trails, lessons = cached_trails(analyzer, viewings, progress), {}
+    trails, lessons = cached_trails(analyzer, viewings, progress, camera), {}
     for clip, *both in zip(clips, trails[::2], trails[1::2], strict=True):
         if found := [trail for trail in both if len(trail)]:
             lessons[clip] = Lesson(clip.label, found, is_only_mirrored=not len(both[0]))
@@ -89,12 +93,17 @@ def find_lessons(
 
 
 def train_actions(
-    clips: Sequence[LabelledClip], out: Path, analyzer: Analyzer, recipe: Recipe, bar: ProgressBar
+    clips: Sequence[LabelledClip],
+    out: Path,
+    analyzer: Analyzer,
+    recipe: Recipe,
+    bar: ProgressBar,
+    camera: Camera | None = None,
 ) -> None:
     check_unused(out)
     out.mkdir(parents=True, exist_ok=True)
     with bar("finding poses") as progress:
-        lessons = find_lessons(clips, analyzer, progress)
+        lessons = find_lessons(clips, analyzer, progress, camera)
     groups = validation_groups(list(lessons), recipe.seed)
     aside = [clip.group in groups for clip in lessons]
     with bar("training") as progress:
@@ -104,12 +113,9 @@ def train_actions(
             list(lessons.values()), rehearsal, recipe.seed, from_scratch=recipe.from_scratch
         )
         course.schedule = replace(course.schedule, epochs=recipe.epochs or course.schedule.epochs)
-        # Only a run with the same clips and settings is resumed.
-        contents = [
-            (each.label, zlib.crc32(each.trails[0].rows.tobytes())) for each in lessons.values()
-        ]
-        settings = recipe.seed, recipe.from_scratch, course.schedule, aside, contents
-        checkpoints = checkpoint_folder(out, settings)
+        labels, rows = zip(*((e.label, e.trails[0].rows) for e in lessons.values()), strict=True)
+        settings = recipe.seed, recipe.from_scratch, course.schedule, aside, labels
+        checkpoints = checkpoint_folder(out, settings, rows)
         for done in course.run(aside, checkpoints):
             progress(done, 1)
 

@@ -1,7 +1,6 @@
 """`lowlux train recogniser`: the recipe of the model that ships."""
 
 import shutil
-import zlib
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
@@ -28,6 +27,7 @@ from lowlux.train.actions.graph import read_network, recogniser_graph
 from lowlux.train.actions.mixture import SIMULATED_SHARES, Mixture
 from lowlux.train.actions.network import ActionNetwork
 from lowlux.train.actions.viewings import AtNight, training_viewings
+from lowlux.train.checkpoints import checkpoint_folder
 from lowlux.train.motion.mocap import is_held_out, read_takes, with_more_strides, with_rests
 from lowlux.train.motion.simulation import simulated_takes
 
@@ -85,6 +85,7 @@ def train_recogniser(
     sources: Sources, out: Path, seed: int, scale: float, bar: ProgressBar
 ) -> None:
     check_unused(out)
+    out.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(seed)
     network = (
         read_network(sources.start) if sources.start else ActionNetwork(len(ACTIONS), Design())
@@ -107,9 +108,8 @@ def train_recogniser(
     schedule = Schedule(
         EPOCHS, max(round(STEPS * scale), 1), LEARNING_RATE / (2 if sources.start else 1)
     )
-    settings = repr((seed, schedule, count, len(recorded), len(falls), len(actions), sources.start))
-    checkpoints = out / f"unfinished-{zlib.crc32(settings.encode()):08x}"
-    checkpoints.mkdir(parents=True, exist_ok=True)
+    settings = seed, schedule, count, len(recorded), len(falls), len(actions), sources.start
+    checkpoints = checkpoint_folder(out, settings)
     fitting = Fitting(network, schedule, seed, checkpoints / "run.pt")
     with bar("training") as progress:
         validate = partial(_loss_and_right, batch=validation)

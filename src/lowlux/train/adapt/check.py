@@ -5,27 +5,31 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from lowlux.core.arrays import Floats
+from lowlux.core.errors import ModelError
 from lowlux.core.frame import Frame
-from lowlux.core.geometry import iou, sides
+from lowlux.core.geometry import iou
 from lowlux.core.light_steps import DEFAULT_STEPS
 from lowlux.core.poses import Poses
-from lowlux.core.progress import Progress
-from lowlux.evaluate.keypoint_labels import BODY_SHARE, LabelledImage, LabelledPerson
+from lowlux.core.progress import Progress, ProgressBar
 from lowlux.evaluate.pose import score_poses
 from lowlux.light.stage import STILL_SIDE, tone_of
 from lowlux.light.view import Night, View
 from lowlux.models.devices import open_device
+from lowlux.models.trained import write_folder
 from lowlux.pose.canvas import Canvas
 from lowlux.pose.look import Look
 from lowlux.pose.queue import InferenceQueue
 from lowlux.track.sightings import merge
 from lowlux.track.survey import VIDEO_SIDE
 from lowlux.train.adapt.examples import LYING_DEG, as_filmed, as_sent
-from lowlux.train.adapt.photo import Photo, evenly, rotation
+from lowlux.train.adapt.material import Material
+from lowlux.train.adapt.student import Student
+from lowlux.train.pictures.photo import Photo, as_labels, evenly, rotation
 from lowlux.train.synthesis.fast import fast
 from lowlux.train.synthesis.reference import Reference
 
@@ -82,6 +86,22 @@ class Comparison:
             f"people, with {self.kept} of the stock model's {before.found}.{verdict}"
         )
 
+    def insist(self, advice: str) -> None:
+        if self.failing:
+            raise ModelError(
+                "it sees no better than the stock model, so no model was written. "
+                f"{self.words} {advice}"
+            )
+
+
+def checked(
+    student: Student, aside: Material, scratch: Path, bar: ProgressBar
+) -> tuple[dict[str, bytes], Comparison]:
+    """Its graphs, and how those very graphs do."""
+    with bar("checking") as progress, TemporaryDirectory(dir=scratch) as candidate:
+        write_folder(Path(candidate), graphs := student.graphs(), "")
+        return graphs, compare(Path(candidate), aside.photos, aside.references, progress)
+
 
 def compare(
     folder: Path, photos: Sequence[Photo], references: Sequence[Reference], progress: Progress
@@ -103,9 +123,7 @@ def compare(
             scores = []
             for kind, listed in enumerate(cases):
                 progress(done + kind, 4)
-                found = {
-                    _as_labels(p): _find(queue, dark, side, turns) for p, dark, turns in listed
-                }
+                found = {as_labels(p): _find(queue, dark, side, turns) for p, dark, turns in listed}
                 scores.append(score_poses(found).ap or 0.0)
             real = [_find(queue, each.picture, side, 0) for each in references]
             return Sight(scores[0], scores[1], real)
@@ -131,15 +149,3 @@ def _find(queue: InferenceQueue, dark: Floats, side: int, turns: int) -> Poses:
     looks = [replace(whole, size=(side, side), turns=n) for n in {0, turns}]
     found = [each.result() for each in [queue.submit(canvas, look, LEAST_SCORE) for look in looks]]
     return merge(found) if turns else found[0]
-
-
-def _as_labels(photo: Photo) -> LabelledImage:
-    def person(box: Floats, joints: Floats) -> LabelledPerson:
-        (left, top), (width, height) = box[:2].tolist(), sides(box).tolist()
-        return LabelledPerson(
-            (left, top, width, height), joints, BODY_SHARE * width * height, False
-        )
-
-    people = [*map(person, photo.boxes, photo.joints.clip(0))]
-    people += [person(box, np.zeros(photo.joints.shape[1:])) for box in photo.unsure]
-    return LabelledImage(Path(photo.group), 0, people)

@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from lowlux.core.errors import ModelError
 from lowlux.core.progress import ProgressBar
 from lowlux.models.trained import check_unused, write_folder
 from lowlux.train.adapt import review
-from lowlux.train.adapt.check import Comparison, compare
+from lowlux.train.adapt.check import Comparison, checked
 from lowlux.train.adapt.material import Material, Sources, gather
 from lowlux.train.adapt.student import Student
 from lowlux.train.adapt.supply import Supply, prepared
@@ -60,15 +59,11 @@ def adapt(
     """Raises `ModelError`, and leaves no model, unless it does better than the stock one."""
     check_unused(out)
     learned, aside = gather(sources, recipe.seed, bar)
-    checkpoints = unfinished(out, recipe, learned)
+    checkpoints = checkpoint_folder(out, recipe, learned.pictures)
     student, joints = trained(learned, out, checkpoints, recipe, bar)
     graphs, found = checked(student, aside, checkpoints, bar)
-    if found.failing and not even_if_worse:
-        shutil.rmtree(checkpoints)
-        raise ModelError(
-            "it does no better than the stock model, so no model was written. "
-            f"{found.words} Look at {out / SHEET}, and try more --minutes or more footage"
-        )
+    if not even_if_worse:
+        found.insist(f"Look at {out / SHEET}, and try more --minutes or more footage")
     card = CARD.format(
         **vars(recipe),
         photos=len(learned.photos),
@@ -83,12 +78,6 @@ def adapt(
     write_folder(out, graphs, card)
     shutil.rmtree(checkpoints)
     return found
-
-
-def unfinished(out: Path, settings: object, material: Material) -> Path:
-    """A folder for checkpoints. Only a run with the same pictures and settings is resumed."""
-    pictures = [p.pixels for p in material.photos] + [r.picture for r in material.references]
-    return checkpoint_folder(out, (settings, [zlib.crc32(each.tobytes()) for each in pictures]))
 
 
 def trained(
@@ -111,15 +100,6 @@ def trained(
         for share in tune(student, supply, seconds, checkpoints / "student.pt"):
             progress(share, 1)
     return student, joints
-
-
-def checked(
-    student: Student, aside: Material, scratch: Path, bar: ProgressBar
-) -> tuple[dict[str, bytes], Comparison]:
-    """Its graphs, and how those very graphs do."""
-    with bar("checking") as progress:
-        write_folder(scratch / "candidate", graphs := student.graphs(), "")
-        return graphs, compare(scratch / "candidate", aside.photos, aside.references, progress)
 
 
 def _reviewed(supply: Supply, sheet: Path) -> str:

@@ -14,7 +14,7 @@ from lowlux.core.arrays import Floats, Pixels
 from lowlux.core.geometry import centre, sides
 from lowlux.light.stage import tone_of
 from lowlux.pose.yolo import PADDING_GREY
-from lowlux.train.adapt.photo import Photo, rotation
+from lowlux.train.pictures.photo import Photo, rotation
 from lowlux.train.pose.targets import Targets
 from lowlux.train.synthesis.reference import Reference, Synthesis
 

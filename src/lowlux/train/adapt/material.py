@@ -1,31 +1,27 @@
 """What `lowlux adapt` learns from and checks on. Whatever is missing is said before it starts."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
-
-import numpy as np
 
 from lowlux.config.schema import Camera
+from lowlux.core.arrays import Floats, Pixels
 from lowlux.core.errors import ConfigError
 from lowlux.core.progress import ProgressBar
 from lowlux.models.devices import open_device
 from lowlux.pose.queue import InferenceQueue
-from lowlux.train.adapt.footage import Footage, read_footage
-from lowlux.train.adapt.photo import Photo, labelled_photos
 from lowlux.train.adapt.teacher import taught_photos
+from lowlux.train.pictures.aside import divided_photos, split
+from lowlux.train.pictures.footage import Footage, read_footage
+from lowlux.train.pictures.photo import Photo, labelled_photos
 from lowlux.train.synthesis.reference import Reference
 
 log = logging.getLogger(__name__)
 
 ASIDE_SHARE = 0.15
-LEAST_PHOTOS = 8
 NAMES_SHOWN = 3
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -50,6 +46,10 @@ class Material:
     photos: list[Photo]
     references: list[Reference]
 
+    @property
+    def pictures(self) -> list[Pixels | Floats]:
+        return [*(p.pixels for p in self.photos), *(each.picture for each in self.references)]
+
 
 def gather(sources: Sources, seed: int, bar: ProgressBar) -> tuple[Material, Material]:
     """That to learn from, and that which is set aside."""
@@ -70,13 +70,8 @@ def gather(sources: Sources, seed: int, bar: ProgressBar) -> tuple[Material, Mat
 def divided(
     photos: list[Photo], references: list[Reference], seed: int
 ) -> tuple[Material, Material]:
-    if len(photos) < LEAST_PHOTOS or len({photo.group for photo in photos}) < 2:
-        raise ConfigError(
-            f"only {len(photos)} lit pictures show someone clearly, or all are of one moment; "
-            "give a few minutes of people moving about, or --labelled"
-        )
-    learned, checked = _split(photos, lambda photo: photo.group, seed)
-    styles, real = _split(references, lambda each: f"{each.source} {each.stretch}", seed)
+    learned, checked = divided_photos(photos, ASIDE_SHARE, seed)
+    styles, real = split(references, lambda r: f"{r.source} {r.stretch}", ASIDE_SHARE, seed)
     return Material(learned, styles or real), Material(checked, real)
 
 
@@ -107,12 +102,3 @@ def _report_unused(footage: Footage, *, bright_teaches: bool) -> None:
 def _named(files: Sequence[Path]) -> str:
     more = f" and {len(files) - NAMES_SHOWN} more" if len(files) > NAMES_SHOWN else ""
     return f"{', '.join(f.name for f in files[:NAMES_SHOWN])}{more} {'are' if files[1:] else 'is'}"
-
-
-def _split(
-    items: list[Item], group: Callable[[Item], str], seed: int
-) -> tuple[list[Item], list[Item]]:
-    groups = list(dict.fromkeys(map(group, items)))
-    order = np.random.default_rng(seed).permutation(len(groups))
-    aside = {groups[index] for index in order[: max(round(ASIDE_SHARE * len(groups)), 1)]}
-    return [i for i in items if group(i) not in aside], [i for i in items if group(i) in aside]

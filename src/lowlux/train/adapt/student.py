@@ -7,9 +7,10 @@ from lowlux.light import enhancer
 from lowlux.models.trained import checked_part
 from lowlux.pose.stock_parts import stock_parts
 from lowlux.train.adapt.examples import Batch
-from lowlux.train.denoiser import Denoiser
+from lowlux.train.device import lay_out
 from lowlux.train.export import read_weights
-from lowlux.train.light_graphs import picture_graph
+from lowlux.train.light.denoiser import Denoiser
+from lowlux.train.light.graphs import picture_graph
 from lowlux.train.pose.graphs import night_graphs
 from lowlux.train.pose.losses import imitation_loss, pose_loss
 from lowlux.train.pose.network import Additions, PoseNetwork
@@ -19,19 +20,10 @@ LUMA = (0.299, 0.587, 0.114)
 PIXEL_WEIGHT = 2.0  # people look at the denoiser's pictures too, in snapshots
 
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
 def teacher_on(device: torch.device) -> PoseNetwork:
     teacher = PoseNetwork(Additions()).to(device)
-    _lay_out(teacher, torch.channels_last)
+    lay_out(teacher, torch.channels_last)
     return teacher
-
-
-def _lay_out(network: nn.Module, layout: torch.memory_format) -> None:
-    """Channels last is quicker on a processor, and the exporter wants them first."""
-    network.to(memory_format=layout)  # type: ignore[call-overload]
 
 
 def shipped_denoiser() -> Denoiser:
@@ -47,7 +39,7 @@ class Student(nn.Module):
     def __init__(self, additions: Additions) -> None:
         super().__init__()
         self.denoiser, self.pose = shipped_denoiser(), PoseNetwork(additions)
-        _lay_out(self, torch.channels_last)
+        lay_out(self, torch.channels_last)
 
     def restore(self, dark: Tensor, is_grey: Tensor | bool = False) -> Tensor:
         """As `Enhancer.run`, which keeps video grey."""
@@ -71,7 +63,7 @@ class Student(nn.Module):
 
     def graphs(self) -> dict[str, bytes]:
         """A model folder's: the stock network for lit frames, and the rest for dark ones."""
-        _lay_out(self.cpu(), torch.contiguous_format)
+        lay_out(self.cpu(), torch.contiguous_format)
         curve = checked_part(enhancer.SHIPPED, "curve").read_bytes()
         light = {"denoiser": picture_graph(self.denoiser), "curve": curve}
         return stock_parts() | night_graphs(self.pose) | light

@@ -18,13 +18,13 @@ from lowlux.train.adapt.examples import (
     framing_for,
     sometimes_hidden,
 )
-from lowlux.train.adapt.photo import Photo
-from lowlux.train.adapt.student import best_device
+from lowlux.train.device import best_device
+from lowlux.train.pictures.photo import Photo
+from lowlux.train.steps import timed_steps
 from lowlux.train.synthesis.design import Design
 from lowlux.train.synthesis.ella import ella
 from lowlux.train.synthesis.fast import fast
 from lowlux.train.synthesis.reference import Reference, Synthesis
-from lowlux.train.timed import timed_steps
 
 LCIM_SHARE, STOCKING_SHARE = 0.3, 0.55  # of the time
 

@@ -18,8 +18,8 @@ from lowlux.pose.canvas import Canvas
 from lowlux.pose.look import Look
 from lowlux.pose.queue import InferenceQueue
 from lowlux.track.sightings import merge, usable
-from lowlux.train.adapt.footage import LitFrame
-from lowlux.train.adapt.photo import Photo
+from lowlux.train.pictures.footage import LitFrame
+from lowlux.train.pictures.photo import Photo
 
 SIDE = 448
 SURE, SURE_IF_TURNED, SURE_IF_MOVED, FAINT = 0.6, 0.65, 0.35, 0.1

@@ -6,10 +6,11 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from lowlux.train.adapt.student import Student, best_device, teacher_on
+from lowlux.train.adapt.student import Student, teacher_on
 from lowlux.train.adapt.supply import Supply
+from lowlux.train.device import best_device
 from lowlux.train.muon import Muon, split_kernels
-from lowlux.train.timed import timed_steps
+from lowlux.train.steps import timed_steps
 
 CPU_BATCH, GPU_BATCH = 8, 32
 DENOISER_RATE, EARLY_RATE, LATE_RATE, ADDED_RATE = 5e-4, 1.2e-4, 2.5e-5, 5e-4

@@ -1,7 +1,6 @@
 """`lowlux train depth`: from labelled depth clips to a model folder."""
 
 import shutil
-import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,10 +9,11 @@ from pathlib import Path
 import torch
 
 from lowlux.config.schema import Camera
+from lowlux.core.errors import refuse
 from lowlux.core.progress import ProgressBar
 from lowlux.depth.hod import FEATURES
 from lowlux.depth.window import STEPS
-from lowlux.evaluate.action_labels import LabelledClip, refuse, too_few
+from lowlux.evaluate.action_labels import LabelledClip, too_few
 from lowlux.evaluate.curves import write_curves
 from lowlux.models.trained import DEPTH_PART, check_unused, write_folder
 from lowlux.train.checkpoints import checkpoint_folder
@@ -55,8 +55,8 @@ def train_depth(
     refuse(too_few([lesson.clip for lesson in lessons], clips, "shows a person in"))
     course = Course.of(lessons, recipe.threshold, recipe.seed)
     course.schedule = replace(course.schedule, epochs=recipe.epochs or course.schedule.epochs)
-    contents = [(each.clip.label, zlib.crc32(each.views.tobytes())) for each in lessons]
-    checkpoints = checkpoint_folder(out, (recipe.threshold, course.schedule, contents))
+    settings = recipe.threshold, recipe.seed, course.schedule, [e.clip.label for e in lessons]
+    checkpoints = checkpoint_folder(out, settings, [each.views for each in lessons])
     with bar("training") as progress:
         for done in course.run(checkpoints / "i2i.pt"):
             progress(done, 1)

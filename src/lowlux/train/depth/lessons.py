@@ -13,13 +13,12 @@ from numpy.random import Generator
 from lowlux.action.clips import classified
 from lowlux.config.schema import Camera
 from lowlux.core.arrays import Floats
-from lowlux.core.errors import InputError
-from lowlux.core.overlap import overlapped
+from lowlux.core.overlap import all_results
 from lowlux.core.progress import Progress
 from lowlux.depth.clips import clip_windows, subject_cutouts
 from lowlux.depth.hod import FEATURES
 from lowlux.depth.window import STEPS, Crop, Cutout, spread, window_features
-from lowlux.evaluate.action_labels import LabelledClip, refuse
+from lowlux.evaluate.action_labels import LabelledClip
 from lowlux.evaluate.curves import Epoch
 from lowlux.train.actions.examples import Batch
 from lowlux.train.actions.fitting import Fitting, Schedule, logits_of
@@ -51,25 +50,18 @@ def find_lessons(
     taught = sum(clip.use != "test" for clip in clips)
     count = min(math.ceil(WANTED_VIEWS / max(taught, 1)), MOST_VIEWS)
 
-    def job(number: int, clip: LabelledClip) -> Iterator[Lesson]:
+    def lesson_of(number: int) -> Lesson:
+        clip = clips[number]
         windows = clip_windows(subject_cutouts(depth_clip(clip.path, camera), camera.field_of_view))
         rng, varied = np.random.default_rng([seed, number]), count * (clip.use != "test")
         views = [_varied(window, rng) for window in windows for _ in range(varied)]
-        yield Lesson(
+        return Lesson(
             clip,
             np.array(list(map(window_features, windows)), np.float16).reshape(-1, STEPS, FEATURES),
             np.array(views, np.float16).reshape(-1, VIEW_FRAMES, FEATURES),
         )
 
-    lessons: list[Lesson] = []
-    problems: list[str] = []
-    for done, results in enumerate(overlapped(job(*numbered) for numbered in enumerate(clips))):
-        progress(done, len(clips))
-        try:
-            lessons += results
-        except InputError as error:
-            problems.append(str(error))
-    refuse(problems)
+    lessons = all_results(lesson_of, range(len(clips)), progress)
     for lesson in (lesson for lesson in lessons if not len(lesson.windows)):
         log.warning("Nobody was found in %s", lesson.clip.name)
     return lessons

@@ -12,8 +12,8 @@ from lowlux.action.trail import BOX, POINTS, RATE, STEPS, Trail
 from lowlux.core.skeleton import SEEN
 from lowlux.train.actions.network import ActionNetwork
 from lowlux.train.adapt.student import Student
-from lowlux.train.curve import enhancement_loss
 from lowlux.train.joint.clips import Glimpse
+from lowlux.train.light.curve import enhancement_loss
 from lowlux.train.pose.targets import box_iou
 
 LEAST_OVERLAP = 0.4

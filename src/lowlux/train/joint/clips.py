@@ -13,7 +13,7 @@ from lowlux.core.geometry import centre, sides
 from lowlux.core.light_steps import DEFAULT_STEPS
 from lowlux.light.stage import LightStage
 from lowlux.light.view import Night
-from lowlux.train.adapt.photo import evenly
+from lowlux.train.pictures.photo import evenly
 from lowlux.video.reader import VideoFile
 
 SIDE = 192

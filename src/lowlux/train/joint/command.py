@@ -2,7 +2,6 @@
 
 import logging
 import shutil
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,7 +12,7 @@ import torch
 from lowlux.action.recogniser import PART
 from lowlux.analysis import Analyzer
 from lowlux.config.schema import Camera
-from lowlux.core.errors import ConfigError, ModelError
+from lowlux.core.errors import ConfigError
 from lowlux.core.progress import ProgressBar
 from lowlux.evaluate.action_labels import LabelledClip
 from lowlux.models.trained import Repertoire, check_unused, write_folder
@@ -21,18 +20,18 @@ from lowlux.train.actions.examples import TakeExamples
 from lowlux.train.actions.graph import recogniser_graph
 from lowlux.train.actions.lessons import Course
 from lowlux.train.actions.own import REHEARSED_SHARES, REHEARSED_TAKES, find_lessons, on_falls
-from lowlux.train.adapt.check import Comparison
-from lowlux.train.adapt.command import checked, unfinished
-from lowlux.train.adapt.footage import read_footage
+from lowlux.train.adapt.check import Comparison, checked
 from lowlux.train.adapt.material import divided
-from lowlux.train.adapt.photo import labelled_photos
 from lowlux.train.adapt.student import Student
 from lowlux.train.adapt.supply import Supply
+from lowlux.train.checkpoints import checkpoint_folder
 from lowlux.train.joint.chain import Chain
 from lowlux.train.joint.clips import glimpses
 from lowlux.train.joint.fitting import DarkClip, JointFitting
 from lowlux.train.joint.stages import stages
 from lowlux.train.motion.simulation import simulated_takes
+from lowlux.train.pictures.footage import read_footage
+from lowlux.train.pictures.photo import labelled_photos
 from lowlux.train.pose.network import Additions
 from lowlux.train.synthesis.fast import fast
 
@@ -61,14 +60,11 @@ recogniser under CC BY-SA 3.0.
 
 @dataclass(frozen=True)
 class Recipe:
-    """With `even_if_worse`, a pose network that fails the check is still written, for study."""
-
     stages: int = 3
     scale: float = 0.2
     seed: int = 0
     additions: Additions = field(default_factory=lambda: Additions(low_light=True))
     credit: str = "not stated"
-    even_if_worse: bool = False
 
 
 def train_joint(
@@ -78,7 +74,10 @@ def train_joint(
     out: Path,
     recipe: Recipe,
     bar: ProgressBar,
+    *,
+    even_if_worse: bool = False,
 ) -> Comparison:
+    """Raises `ModelError`, and leaves no model, unless its pose network passes the check."""
     check_unused(out)
     out.mkdir(parents=True, exist_ok=True)
     with bar("reading") as progress:
@@ -103,12 +102,9 @@ def train_joint(
     if not dark:
         raise ConfigError("nobody has a skeleton in the dark frames that are left to learn from")
 
-    contents = [
-        (each.label, zlib.crc32(each.trails[0].rows.tobytes())) for each in lessons.values()
-    ]
-    checkpoints = unfinished(
-        out, (recipe.stages, recipe.scale, recipe.seed, recipe.additions, contents), learned
-    )
+    labels, rows = zip(*((e.label, e.trails[0].rows) for e in lessons.values()), strict=True)
+    settings = recipe.stages, recipe.scale, recipe.seed, recipe.additions, labels
+    checkpoints = checkpoint_folder(out, settings, [*rows, *learned.pictures])
     torch.manual_seed(recipe.seed)
     chain = Chain(Student(recipe.additions), course.network)
     stills = Supply(learned.photos, learned.references, fast, recipe.seed)
@@ -120,11 +116,8 @@ def train_joint(
             progress(done, total)
 
     graphs, found = checked(chain.student, aside, checkpoints, bar)
-    if found.failing and not recipe.even_if_worse:
-        raise ModelError(
-            "its pose network does no better than the stock one, so no model was written. "
-            f"{found.words} Try a larger --scale, or `lowlux adapt`"
-        )
+    if not even_if_worse:
+        found.insist("Try a larger --scale, or `lowlux adapt`")
     course.network.cpu()
     judges_falls, falls = on_falls(course)
     card = CARD.format(

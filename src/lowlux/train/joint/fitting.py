@@ -1,7 +1,6 @@
 """The training loop of `lowlux train joint`. It resumes where it was stopped."""
 
 import math
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,14 +16,14 @@ from lowlux.core.arrays import Flags
 from lowlux.train.actions.examples import Batch
 from lowlux.train.actions.fitting import Draw, losses
 from lowlux.train.actions.lessons import OWN
-from lowlux.train.adapt.student import best_device, teacher_on
+from lowlux.train.adapt.student import teacher_on
 from lowlux.train.adapt.supply import Supply
-from lowlux.train.checkpoints import restore, save
+from lowlux.train.device import best_device
 from lowlux.train.joint import stages
 from lowlux.train.joint.chain import Chain, Reread, Window
 from lowlux.train.joint.clips import Glimpse
 from lowlux.train.joint.stages import Stage
-from lowlux.train.timed import SAVE_EVERY_S
+from lowlux.train.steps import counted_steps
 
 # Of each batch's windows, some pass through the pose network, with some frames of each.
 CPU_COUNTS, GPU_COUNTS = (3, 2, 4), (16, 8, 32)  # those windows, their frames, and labelled stills
@@ -59,12 +58,8 @@ class JointFitting:
         for number, (stage, steps) in enumerate(zip(plan, lengths, strict=True)):
             first, checkpoint = sum(lengths[:number]), folder / f"stage-{number}.pt"
             optimiser = self._begin(stage)
-            parts, saved = (self._chain, optimiser, self), time.monotonic()
-            for step in range(restore(checkpoint, parts) or 0, steps):
+            for step in counted_steps(steps, checkpoint, (self._chain, optimiser, self)):
                 self._step(stage, optimiser, first + step, (step + 0.5) / steps * stage.epochs)
-                if step + 1 == steps or time.monotonic() - saved >= SAVE_EVERY_S:
-                    save(checkpoint, step + 1, parts)
-                    saved = time.monotonic()
                 yield first + step + 1, sum(lengths)
 
     def class_loss(self, rng: Generator) -> tuple[Tensor, Reread]:

@@ -108,7 +108,7 @@ def film(joints: Floats, anchor: Floats, rng: Generator, shares: Sequence[float]
     sway = gaussian_filter1d(rng.normal(0, SWAY_M, travel.shape), 3, axis=1)
     moved = follows[:, None, None] * travel + in_hand[:, None, None] * sway
     joints = joints - moved[:, :, None].astype(np.float32)
-    body, outwards = _with_faces(joints)
+    body, outwards = with_faces(joints)
     rays = body - place[:, None, None]
     seen = rays @ axes.transpose(0, 2, 1)[:, None]
     depth = np.maximum(seen[..., 2:], NEAREST_M)
@@ -130,7 +130,7 @@ def film(joints: Floats, anchor: Floats, rng: Generator, shares: Sequence[float]
     return Views(points, visible, faces, boxes, metre, ((0.85 - trunk[..., 1]) / 0.6).clip(0, 1))
 
 
-def _with_faces(joints: Floats) -> tuple[Floats, Floats]:
+def with_faces(joints: Floats) -> tuple[Floats, Floats]:
     """The 17 COCO joints, and which way the five on the head face."""
     head, nose = joints[:, :, HEAD], joints[:, :, NOSE]
     ahead = unit(nose - head)

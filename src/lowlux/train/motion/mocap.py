@@ -3,6 +3,7 @@
 import zlib
 from dataclasses import replace
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -29,9 +30,9 @@ def read_takes(folder: Path) -> list[Take]:
     takes = []
     for row in read_table(folder / "takes.csv", ["file", "subject", "label"]):
         try:
-            with np.load(folder / row.text("file")) as stored:
+            with np.load(row.path(folder)) as stored:
                 joints = stored["joints"].astype(np.float32)
-        except (OSError, ValueError, KeyError) as error:
+        except (OSError, EOFError, KeyError, ValueError, BadZipFile) as error:
             raise ConfigError(f"{row.place}: {row.text('file')} is no readable take") from error
         takes.append(Take(joints, row.text("label"), row.text("subject")))
     return takes

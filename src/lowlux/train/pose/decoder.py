@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from lowlux.core.skeleton import JOINTS
 from lowlux.train.pose.low_light import sampled, zeroed
-from lowlux.train.yolo_network import STRIDES
+from lowlux.train.pose.yolo import STRIDES
 
 WIDTH, HEADS = 64, 4
 LEVEL_WIDTHS = (64, 128)  # the neck's two finer maps

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from lowlux.train.yolo_network import Conv, YoloPose
+from lowlux.train.pose.yolo import Conv, YoloPose
 
 REDUCTION = 4
 CONTRAST_WIDTH, CONTRAST_SHRINK = 8, 8

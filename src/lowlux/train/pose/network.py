@@ -13,7 +13,7 @@ from lowlux.models.sources import YOLO_WEIGHTS
 from lowlux.pose.yolo import BOX_BINS
 from lowlux.train.pose.decoder import Fusion, JointDecoder
 from lowlux.train.pose.low_light import BACKBONE_END, add_low_light_blocks
-from lowlux.train.yolo_network import Conv, YoloPose
+from lowlux.train.pose.yolo import Conv, YoloPose
 
 DECODED_CELLS = 48  # of a picture in a batch: the best, which are several for each person
 EARLY_LAYERS, HEAD = 7, 23

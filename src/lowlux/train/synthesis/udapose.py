@@ -15,12 +15,12 @@ from torch import Tensor
 from lowlux.core.arrays import Floats, Pixels
 from lowlux.models.folder import obtain
 from lowlux.models.sources import VAE_WEIGHTS
+from lowlux.train.steps import timed_steps
 from lowlux.train.synthesis.design import Design
 from lowlux.train.synthesis.diffusion import StyleTransfer, with_statistics_of
 from lowlux.train.synthesis.filters import AIN_MEAN, STYLE_MEAN, high_passed, matched, normalised
 from lowlux.train.synthesis.lcim import Injector, reconstruction_loss
 from lowlux.train.synthesis.reference import Reference, patch_of
-from lowlux.train.timed import timed_steps
 
 LATENT_SCALE = 0.18215
 TRAINING_MEANS = (0.3, 0.5)

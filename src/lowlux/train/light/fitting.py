@@ -10,17 +10,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from lowlux.core.arrays import Pixels
-from lowlux.train.checkpoints import restore, save
-from lowlux.train.curve import CurveNetwork, curve_loss
-from lowlux.train.dark_pairs import SIDE, DarkPair, dark_pair
-from lowlux.train.denoiser import Denoiser
-from lowlux.train.features import FeatureLoss
+from lowlux.train.light.curve import CurveNetwork, curve_loss
+from lowlux.train.light.dark_pairs import SIDE, DarkPair, dark_pair
+from lowlux.train.light.denoiser import Denoiser
+from lowlux.train.light.features import FeatureLoss
 from lowlux.train.muon import Muon, split_kernels
+from lowlux.train.steps import counted_steps
 
 BATCH, CROP = 8, 96
 PIXEL_WEIGHT = 2.0  # beside the feature loss, which alone would paint fine patterns
 WARM_UP = 0.03
-SAVE_EVERY = 250  # steps
 
 Loss = Callable[[np.random.Generator], Tensor]
 
@@ -43,7 +42,7 @@ class Schedule:
 
 
 class LightFitting:
-    """`run` yields once per example made and per step, and resumes from what `folder` holds."""
+    """`run` yields how many examples and steps are done, and resumes from what `folder` holds."""
 
     def __init__(self, features: FeatureLoss, folder: Path, schedule: Schedule, seed: int) -> None:
         torch.manual_seed(seed)
@@ -51,17 +50,19 @@ class LightFitting:
         self._features, self._folder, self._schedule, self._seed = features, folder, schedule, seed
         self._pairs: list[DarkPair] = []
 
-    def run(self, photos: Sequence[Pixels]) -> Iterator[None]:
-        schedule = self._schedule
+    def run(self, photos: Sequence[Pixels]) -> Iterator[int]:
+        schedule, done = self._schedule, self._schedule.pairs
         for number in range(schedule.pairs):
             self._pairs.append(dark_pair(photos, np.random.default_rng([self._seed, number])))
-            yield
+            yield number + 1
         # Pixels first: those steps cost a fifth as much.
-        yield from self._fit("pixels", self.denoiser, self._pixel_loss, schedule.pixel_steps, 3e-3)
-        yield from self._fit(
-            "features", self.denoiser, self._feature_loss, schedule.feature_steps, 1.5e-3
-        )
-        yield from self._fit("curve", self.curve, self._curve_loss, schedule.curve_steps, 3e-3)
+        for phase, network, loss, steps, rate in (
+            ("pixels", self.denoiser, self._pixel_loss, schedule.pixel_steps, 3e-3),
+            ("features", self.denoiser, self._feature_loss, schedule.feature_steps, 1.5e-3),
+            ("curve", self.curve, self._curve_loss, schedule.curve_steps, 3e-3),
+        ):
+            yield from (done + step for step in self._fit(phase, network, loss, steps, rate))
+            done += steps
 
     def _pixel_loss(self, rng: np.random.Generator) -> Tensor:
         _, lifted, clean = self._batch(rng)
@@ -90,14 +91,12 @@ class LightFitting:
 
     def _fit(
         self, phase: str, network: nn.Module, loss: Loss, steps: int, rate: float
-    ) -> Iterator[None]:
+    ) -> Iterator[int]:
         kernels, others = split_kernels(list(network.parameters()))
         optimisers = Muon(kernels, rate), torch.optim.Adam(others, rate)
         parts: list[nn.Module | torch.optim.Optimizer] = [network, *optimisers]
-        checkpoint = self._folder / f"{phase}.pt"
-        done = restore(checkpoint, parts) or 0
-        yield from [None] * done
-        for step in range(done + 1, steps + 1):
+        for before in counted_steps(steps, self._folder / f"{phase}.pt", parts):
+            step = before + 1
             network.zero_grad()
             # Seeded by the step, so that a resumed run sees the same batches.
             rng = np.random.default_rng([self._seed, step, *phase.encode()])
@@ -107,6 +106,4 @@ class LightFitting:
             for optimiser in optimisers:
                 optimiser.param_groups[0]["lr"] = rate * min(share / WARM_UP, 1 - share)
                 optimiser.step()
-            if step % SAVE_EVERY == 0 or step == steps:
-                save(checkpoint, step, parts)
-            yield
+            yield step

@@ -15,7 +15,7 @@ from lowlux.core.frame import Frame, without_border
 from lowlux.core.light_steps import LightSteps
 from lowlux.core.progress import Progress
 from lowlux.light.stage import LightStage, still_view
-from lowlux.train.adapt.photo import evenly, shrunk
+from lowlux.train.pictures.photo import evenly, shrunk
 from lowlux.train.synthesis.reference import LEAST_PIXELS, Reference
 from lowlux.video.reader import VideoFile
 from lowlux.video.sources import find_videos
@@ -90,6 +90,10 @@ def _is_picture(path: Path) -> bool:
     return path.suffix.lower() in PICTURE_SUFFIXES
 
 
+def group_of(file: Path, time_s: float) -> str:
+    return f"{file} {int(time_s // ALIKE_S)}"
+
+
 def _of_picture(file: Path) -> Sample:
     night = still_view(pixels := read_still(file), GAIN_ONLY).night
     return (
@@ -123,7 +127,7 @@ def _of_frames(file: Path, earlier: Frame, frame: Frame) -> Sample:
     stretch = int(frame.time_s // ALIKE_S)
     before, night = (LightStage(GAIN_ONLY).update(each).night for each in (earlier, frame))
     if night is None:
-        return LitFrame(file, f"{file} {stretch}", shrunk(frame.pixels))
+        return LitFrame(file, group_of(file, frame.time_s), shrunk(frame.pixels))
     picture = night.reduced[..., None]
     return Reference(str(file), picture, before.reduced[..., None] if before else picture, stretch)
 

@@ -10,8 +10,8 @@ from lowlux.pose.yolo import GRAPHS
 
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
-from lowlux.train.yolo_graph import write_graph  # noqa: E402
-from lowlux.train.yolo_network import YoloPose  # noqa: E402
+from lowlux.train.pose.yolo import YoloPose  # noqa: E402
+from lowlux.train.stock_graphs import weightless_yolo  # noqa: E402
 
 
 @pytest.mark.usefixtures("yolo")
@@ -30,7 +30,7 @@ def test_the_shipped_graph_and_a_fresh_export_are_the_defined_network(tmp_path, 
     graphs = [GRAPHS[dense]]
     if not dense:  # an export takes long, and the two share all but their last layers
         graphs.append(tmp_path / "fresh.onnx")
-        write_graph(graphs[-1], dense=dense)
+        graphs[-1].write_bytes(weightless_yolo(dense=dense).SerializeToString())
     for graph in graphs:
         assert graph.stat().st_size < 200_000  # no weights
         outputs = open_device().load(Graph(graph, weights)).run(pixels, *settings)

@@ -12,9 +12,10 @@ import numpy as np
 
 from lowlux.core.arrays import Floats, Pixels
 from lowlux.core.errors import ConfigError, InputError
+from lowlux.core.geometry import sides
 from lowlux.core.progress import Progress
 from lowlux.core.skeleton import JOINTS, MIRRORED
-from lowlux.evaluate.keypoint_labels import read_labels
+from lowlux.evaluate.keypoint_labels import BODY_SHARE, LabelledImage, LabelledPerson, read_labels
 from lowlux.light.stage import STILL_SIDE
 from lowlux.pose.yolo import PADDING_GREY
 from lowlux.video.still import read_still
@@ -94,12 +95,14 @@ def shrunk(pixels: Pixels) -> Pixels:
     return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def labelled_photos(labels: Path, folder: Path | None, progress: Progress) -> list[Photo]:
+def labelled_photos(
+    labels: Path, folder: Path | None, progress: Progress, most: int = MOST_PHOTOS
+) -> list[Photo]:
     """From COCO's or ExLPose's format."""
     listed = [i for i in read_labels(labels, folder) if any(p.keypoints.any() for p in i.people)]
-    if len(listed) > MOST_PHOTOS:
-        log.info("Using %d of the %d pictures in %s.", MOST_PHOTOS, len(listed), labels)
-    images, photos = evenly(listed, MOST_PHOTOS), []
+    if len(listed) > most:
+        log.info("Using %d of the %d pictures in %s.", most, len(listed), labels)
+    images, photos = evenly(listed, most), []
     is_ever_labelled = np.any(
         [p.keypoints[:, 2] > 0 for i in images for p in i.people] or 0, axis=0
     )
@@ -124,3 +127,17 @@ def labelled_photos(labels: Path, folder: Path | None, progress: Progress) -> li
     if not photos:
         raise ConfigError(f"{labels}: none of its pictures has a person to learn from")
     return photos
+
+
+def as_labels(photo: Photo) -> LabelledImage:
+    """For scoring. Whoever is found in an unsure box counts neither way."""
+
+    def person(box: Floats, joints: Floats) -> LabelledPerson:
+        (left, top), (width, height) = box[:2].tolist(), sides(box).tolist()
+        return LabelledPerson(
+            (left, top, width, height), joints, BODY_SHARE * width * height, False
+        )
+
+    people = [*map(person, photo.boxes, photo.joints.clip(0))]
+    people += [person(box, np.zeros(photo.joints.shape[1:])) for box in photo.unsure]
+    return LabelledImage(Path(photo.group), 0, people)

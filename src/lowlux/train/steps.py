@@ -1,4 +1,4 @@
-"""Work that goes on for a set time, and resumes where it was stopped."""
+"""Work that goes on for a set time or number of steps, and resumes where it was stopped."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -25,3 +25,13 @@ def timed_steps(
         if is_done:
             return
         yield step, min(spent_s / seconds, 1)
+
+
+def counted_steps(steps: int, checkpoint: Path, parts: Sequence[Stateful]) -> Iterator[int]:
+    """The numbers of those steps that are not done yet."""
+    saved = monotonic()
+    for step in range(restore(checkpoint, parts) or 0, steps):
+        yield step
+        if step + 1 == steps or monotonic() - saved >= SAVE_EVERY_S:
+            save(checkpoint, step + 1, parts)
+            saved = monotonic()

@@ -2,11 +2,9 @@
 
 import logging
 import shutil
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 
@@ -16,18 +14,16 @@ from lowlux.core.progress import Progress
 from lowlux.models.folder import obtain
 from lowlux.models.sources import RESNET_REPOSITORY, RESNET_WEIGHTS
 from lowlux.models.trained import check_unused, write_folder
-from lowlux.train.adapt.photo import evenly
 from lowlux.train.checkpoints import checkpoint_folder
-from lowlux.train.dark_pairs import SIDE, dark_pair
-from lowlux.train.features import FeatureLoss
-from lowlux.train.light_fitting import LightFitting, Schedule
-from lowlux.train.light_graphs import picture_graph
+from lowlux.train.light.dark_pairs import SIDE, dark_pair
+from lowlux.train.light.features import FeatureLoss
+from lowlux.train.light.fitting import LightFitting, Schedule
+from lowlux.train.light.graphs import picture_graph
+from lowlux.train.pictures.photo import MOST_PHOTOS, evenly, shrunk
 from lowlux.video.still import read_still
 
 log = logging.getLogger(__name__)
 
-PHOTO_SIDE = 640
-MAX_PHOTOS = 2000  # about 2 GB in memory
 CHECK_SHARE = 0.02  # of the number of examples
 
 CARD = """\
@@ -74,10 +70,9 @@ def train_light(
     check_unused(out)
     photos, schedule = _read_photos(folder), Schedule().scaled(scale)
     features = FeatureLoss(obtain("resnet18") / RESNET_WEIGHTS)
-    contents = [zlib.crc32(photo.tobytes()) for photo in photos]
-    checkpoints = checkpoint_folder(out, (seed, schedule, contents))
+    checkpoints = checkpoint_folder(out, (seed, schedule), photos)
     fitting = LightFitting(features, checkpoints, schedule, seed)
-    for done, _ in enumerate(fitting.run(photos), 1):
+    for done in fitting.run(photos):
         progress(done, schedule.total)
 
     networks = {"denoiser": fitting.denoiser, "curve": fitting.curve}
@@ -101,24 +96,22 @@ def _read_photos(folder: Path) -> list[Pixels]:
     if not folder.is_dir():
         raise ConfigError(f"{folder}: not a folder")
     files = sorted(path for path in folder.rglob("*") if path.is_file())
-    if len(files) > MAX_PHOTOS:
+    if len(files) > MOST_PHOTOS:
         log.warning(
-            "Using %d of the %d files in %s, evenly spread.", MAX_PHOTOS, len(files), folder
+            "Using %d of the %d files in %s, evenly spread.", MOST_PHOTOS, len(files), folder
         )
-        files = evenly(files, MAX_PHOTOS)
+        files = evenly(files, MOST_PHOTOS)
     photos = []
     for file in files:
         try:
-            photo = read_still(file)
+            photo = shrunk(read_still(file))
         except InputError as error:
             log.warning("Left out %s", error)
             continue
-        shrink = min(PHOTO_SIDE / max(photo.shape), 1)
-        if shrink * min(photo.shape[:2]) < SIDE / 2:
+        if min(photo.shape[:2]) < SIDE / 2:
             log.warning("Left out %s: too small or too narrow", file)
             continue
-        shrunk = cv2.resize(photo, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-        photos.append(np.asarray(shrunk, np.uint8))
+        photos.append(photo)
     if not photos:
         raise ConfigError(f"{folder}: holds no photo to learn from")
     return photos

@@ -1,0 +1,1 @@
+"""`lowlux train light`: the denoiser and the curve network."""

@@ -1,0 +1,1 @@
+"""`lowlux train lpen`: a pose network of the user's own."""

@@ -1,0 +1,1 @@
+"""Pictures with their people, which the pose networks learn from."""
