@@ -26,7 +26,7 @@ def adapt(
     footage: Annotated[
         list[Path],
         typer.Argument(
-            metavar="DARK_FOOTAGE...",
+            metavar="DARK_FOOTAGE",
             readable=False,
             help="Your cameras' videos or pictures at night, or folders of them. No labels.",
         ),

@@ -18,7 +18,7 @@ from lowlux.core.overlap import overlapped
 def analyze(
     videos: Annotated[
         list[Path],
-        typer.Argument(metavar="VIDEO...", readable=False, help="Video files, or folders of them."),
+        typer.Argument(metavar="VIDEO", readable=False, help="Video files, or folders of them."),
     ],
     config: options.Config = None,
     camera: options.CameraName = None,

@@ -41,7 +41,7 @@ def doctor(
         except (LowluxError, ImportError, OSError, RuntimeError) as error:
             verdict, words = "FAIL", str(error)
         out.print(f"{verdict:5}", style=STYLES[verdict], end="")
-        say(f"{name:10} {words}")
+        say(f"{name:9}  {words}")
         failed |= verdict == "FAIL"
     raise typer.Exit(1 if failed else 0)
 

@@ -16,7 +16,7 @@ def lpen(
     sources: Annotated[
         list[Path],
         typer.Argument(
-            metavar="SOURCE...",
+            metavar="SOURCE",
             readable=False,
             help="Keypoints in COCO's format (.json); or videos, folders or a table of clips.",
         ),

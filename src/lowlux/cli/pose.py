@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def pose(
     images: Annotated[
-        list[Path], typer.Argument(metavar="IMAGE...", readable=False, help="Still pictures.")
+        list[Path], typer.Argument(metavar="IMAGE", readable=False, help="Still pictures.")
     ],
     min_score: Annotated[
         float,

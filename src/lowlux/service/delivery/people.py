@@ -90,5 +90,6 @@ def notice(messages: Sequence[Message], local_time: tzinfo | None) -> tuple[str,
     places = list(dict.fromkeys(filter(None, (message.camera for message in messages))))
     where = ", ".join(places) if len(places) <= MAX_NAMED else f"{len(places)} cameras"
     title = f"{PREFIXES[first.state]}{TITLES[first.kind]}" + (f" ({where})" if where else "")
+    title = "A test of lowlux" if first.cause == "test" else title  # it must frighten nobody
     more = [f"And {len(messages) - MAX_LINES} more."] * (len(messages) > MAX_LINES)
     return " ".join(title.split()), "\n".join([*map(line, messages[:MAX_LINES]), *more])

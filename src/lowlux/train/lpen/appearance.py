@@ -1,6 +1,7 @@
-"""Other clothes, light and cameras for a training picture, since a site's footage has few."""
+"""Other clothes, shapes and light for a training picture, since a site's footage has few."""
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from lowlux.train.pictures.photo import Photo
 
 GARMENTS = [*TRUNK_BONES[:3], *ARM_BONES], LEG_BONES
 CHANGED_SHARE, GARMENT_WIDTH, SAME_CLOTH = 0.5, 0.2, 20.0  # of garments; of a box; grey levels
+BENDING, KNOTS_APART = 3.0, 40  # pixels
 GREY_SHARE, SOFT_SHARE, NOISY_SHARE = 0.2, 0.15, 0.1
 
 
@@ -41,13 +43,33 @@ def in_other_clothes(photo: Photo, rng: Generator) -> Pixels:
     return pixels.clip(0, 255).astype(np.uint8)
 
 
+def in_other_shape(photo: Photo, rng: Generator) -> Photo:
+    """Smoothly bent, so that no frame can be learned by heart."""
+    height, width = photo.pixels.shape[:2]
+    knots = rng.normal(0, BENDING, (height // KNOTS_APART + 2, width // KNOTS_APART + 2, 2))
+    shifts = cv2.resize(knots.astype(np.float32), (width, height), interpolation=cv2.INTER_CUBIC)
+    sources = shifts + np.indices((width, height), np.float32).T
+    pixels = cv2.remap(
+        photo.pixels,
+        sources[..., 0],
+        sources[..., 1],
+        cv2.INTER_LINEAR,
+        borderMode=cv2.BORDER_REFLECT,
+    )
+    joints = photo.joints.copy()
+    for _ in range(3):  # the shift that counts is the one where the joint ends up
+        columns, rows = joints[..., :2].astype(np.intp).clip(0, (width - 1, height - 1)).T
+        joints[..., :2] = photo.joints[..., :2] - shifts[rows.T, columns.T]
+    return replace(photo, pixels=np.asarray(pixels, np.uint8), joints=joints)
+
+
 def in_other_light(pixels: Pixels, rng: Generator) -> Pixels:
     grey = np.full((3, 3), 1 / 3)
     colour = (np.eye(3)[rng.permutation(3)] if rng.random() < 0.5 else np.eye(3)) - grey
     saturation = 0 if rng.random() < GREY_SHARE else rng.uniform(0.4, 1.6)
     mixed = cv2.transform(pixels, grey + saturation * colour)
     levels: Floats = np.linspace(0, 1, 256)[:, None] ** math.exp(rng.normal(0, 0.3))
-    gains = rng.uniform(0.6, 1.5) * np.exp(rng.normal(0, 0.1 * saturation, 3))
+    gains = rng.uniform(0.65, 1.35) * np.exp(rng.normal(0, 0.1 * saturation, 3))
     table = (255 * (gains * levels + rng.uniform(-0.03, 0.08))).clip(0, 255).astype(np.uint8)
     values = cv2.LUT(mixed, table[None]).astype(np.float32)
     if rng.random() < NOISY_SHARE:

@@ -18,7 +18,7 @@ from lowlux.train.steps import timed_steps
 CPU_BATCH, GPU_BATCH = 1, 4  # collages
 FRESH_RATE, TRAINED_RATE = 8e-3, 2e-4
 WARM_UP, COOLING = 0.02, 0.7  # shares of the time
-WEIGHT_DECAY = 0.05
+WEIGHT_DECAY = 0.1
 
 
 def fit(

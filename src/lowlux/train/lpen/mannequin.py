@@ -10,12 +10,20 @@ from scipy.spatial.transform import Rotation
 from lowlux.core.arrays import Floats, Pixels
 from lowlux.core.skeleton import ANKLES, ELBOWS, HEAD, HIPS, KNEES, SHOULDERS, WRISTS
 from lowlux.train.lpen.appearance import any_colour
+from lowlux.train.motion import take
 from lowlux.train.motion.cameras import as_someone_else, with_faces
 from lowlux.train.motion.simulation import simulated_takes
 from lowlux.train.motion.take import unit
 
-DISTANCE_M, LOOKING_DOWN_DEG = (2.5, 6.0), (5, 55)
-UPRIGHT_WEIGHT = 2.5  # since most simulated frames are of lying
+DISTANCE_M, LOOKING_DOWN_DEG = (2.0, 5.0), (5, 55)
+UPRIGHT_M, UPRIGHT_WEIGHT = 1.1, 4  # of the head. Most simulated frames are of lying
+BEND = 0.6  # radians, as are the swings
+SWINGS = (
+    (take.SHOULDERS, take.ELBOWS, 0.2),
+    (take.ELBOWS, take.WRISTS, 0.4),
+    (take.HIPS, take.KNEES, 0.12),
+    (take.KNEES, take.ANKLES, 0.15),
+)
 SKIN, FACE_TURNED_AWAY = np.array([1, 0.75, 0.62]), 0.45
 SHADES = ((1.0, 0.75), (0.65, 1.0))  # share of the radius, brightness
 
@@ -24,9 +32,9 @@ _Capsule = tuple[Floats, Floats, float, Floats]  # its two ends, its radius in m
 
 def simulated_poses(takes: int, seed: int) -> Floats:
     """(poses, 14, 3) in metres. Those of someone keeping still are thinned out."""
-    poses = np.concatenate([take.joints[::3] for take in simulated_takes(takes, seed)])
+    poses = np.concatenate([each.joints[::3] for each in simulated_takes(takes, seed)])
     moved = np.abs(np.diff(poses, axis=0)).max(axis=(1, 2)).clip(0.01, 0.1)
-    chances = moved * np.where(poses[1:, 0, 1] > 1.2, UPRIGHT_WEIGHT, 1).astype(float)
+    chances = moved * np.where(poses[1:, take.HEAD, 1] > UPRIGHT_M, UPRIGHT_WEIGHT, 1).astype(float)
     return poses[1:][
         np.random.default_rng(seed).choice(len(moved), len(moved), p=chances / chances.sum())
     ]
@@ -34,7 +42,8 @@ def simulated_poses(takes: int, seed: int) -> Floats:
 
 def mannequin(pose: Floats, metre: float, rng: Generator) -> tuple[Floats, Floats]:
     """RGB and opacity, with `metre` pixels to a metre; and its 17 joints, flagged if in view."""
-    body, outwards = (each[0, 0] for each in with_faces(as_someone_else(pose[None, None], rng)))
+    someone = as_someone_else(_loosened(pose, rng)[None, None], rng)
+    body, outwards = (each[0, 0] for each in with_faces(someone))
     angles = rng.uniform(0, 360), -rng.uniform(*LOOKING_DOWN_DEG), rng.normal(180, 6)
     camera, distance = Rotation.from_euler("yxz", angles, degrees=True), rng.uniform(*DISTANCE_M)
 
@@ -61,6 +70,19 @@ def mannequin(pose: Floats, metre: float, rng: Generator) -> tuple[Floats, Float
     joints = np.column_stack([seen(body)[:, :2] - corner, np.ones(len(body))])
     joints[HEAD, 2] = camera.apply(outwards)[:, 2] < FACE_TURNED_AWAY
     return _creased(layer, rng), joints
+
+
+def _loosened(pose: Floats, rng: Generator) -> Floats:
+    """The scripts know few gestures, so each limb is swung a little, and the back may bend."""
+    loose = pose.copy()
+    for inner, outer, swing in SWINGS:
+        bones = Rotation.from_rotvec(rng.normal(0, swing, (2, 3))).apply(pose[outer] - pose[inner])
+        loose[outer] = loose[inner] + bones
+    hips, upper = pose[take.HIPS], slice(take.HIPS[0])
+    bend = max(rng.normal(-BEND / 2, BEND), 0) * (pose[take.HEAD, 1] > UPRIGHT_M)
+    forwards = Rotation.from_rotvec(bend * unit(hips[0] - hips[1]))
+    loose[upper] = hips.mean(axis=0) + forwards.apply(loose[upper] - hips.mean(axis=0))
+    return loose
 
 
 def _dressed(body: Floats, ahead: Floats, rng: Generator) -> list[_Capsule]:
