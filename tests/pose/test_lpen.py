@@ -164,6 +164,12 @@ def test_what_is_wrong_with_a_checkpoint_folder_is_named(tmp_path, weights):
         Analyzer(tmp_path)
 
 
+def test_a_small_checkpoint_cannot_ask_for_much_memory(tmp_path):
+    shared = dict.fromkeys(map(str, range(300)), torch.zeros(250_000))
+    with pytest.raises(ModelError, match="more than 256 MB"):
+        Analyzer(save_checkpoint(tmp_path / "a.pth", shared))
+
+
 def test_an_old_checkpoints_pickle_is_never_run(tmp_path):
     class Touch:
         def __reduce__(self):

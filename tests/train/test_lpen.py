@@ -17,6 +17,7 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 
 from lowlux.train import steps  # noqa: E402
 from lowlux.train.lpen import examples, fitting, teaching  # noqa: E402
+from lowlux.train.lpen.appearance import in_other_shape  # noqa: E402
 from lowlux.train.lpen.graph import read_network  # noqa: E402
 from lowlux.train.lpen.mannequin import mannequin, simulated_poses  # noqa: E402
 from lowlux.train.lpen.maps import draw, masked_loss  # noqa: E402
@@ -85,6 +86,21 @@ def test_a_mannequins_joints_are_on_it_and_its_left_is_its_own(poses):
         across = joints[SHOULDERS[0], 0] - joints[SHOULDERS[1], 0]
         sides += [(across > 0) == bool(joints[0, 2])] * int(abs(across) > 22)
     assert len(sides) > 5 and np.mean(sides) > 0.8  # whoever faces us has their left on our right
+
+
+def test_joints_move_with_a_bent_picture(photos):
+    joints = np.array([[[60.5, 90.5, 1]] * 17])
+    dot = np.zeros((160, 120, 3), np.uint8)
+    dot[89:92, 59:62] = 255
+    for seed in range(20):
+        bent = in_other_shape(
+            replace(photos[0], pixels=dot, joints=joints), np.random.default_rng(seed)
+        )
+        place = np.argwhere(bent.pixels[..., 0] > 127).mean(axis=0)[::-1] + 0.5
+        assert (
+            np.abs(bent.joints - joints).max() > 0
+            and np.abs(bent.joints[0, 0, :2] - place).max() < 1
+        )
 
 
 def test_it_learns_and_ends_as_the_papers_network(photos, poses, tmp_path, monkeypatch):

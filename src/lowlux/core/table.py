@@ -2,6 +2,7 @@
 
 import csv
 import io
+import logging
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,8 @@ from typing import Protocol, TypeVar
 
 from lowlux.core.errors import ConfigError
 from lowlux.core.files import read_text
+
+log = logging.getLogger(__name__)
 
 MAX_MEGABYTES = 100
 SEPARATORS = ",;\t|"
@@ -114,6 +117,8 @@ def marked_for(use: str, items: Sequence[Marked], source: Path) -> list[Marked]:
     wanted, any_marked = USE_SPELLINGS.get(use.lower(), use.lower()), any(i.use for i in items)
     if not (chosen := [item for item in items if not any_marked or item.use == wanted]):
         raise ConfigError(f"{source}: no row has {use!r} in its use column")
+    if any_marked and (unused := sum(item.use not in ("train", "test", wanted) for item in items)):
+        log.info("%s: left out %d clips that are marked neither train nor test.", source, unused)
     return chosen
 
 

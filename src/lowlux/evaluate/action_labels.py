@@ -1,6 +1,5 @@
 """Clips with one action each: from a table, from a folder per action, or from ARID's lists."""
 
-import logging
 import os
 import re
 import zlib
@@ -15,8 +14,6 @@ from lowlux.core.files import check_file, read_text
 from lowlux.core.table import MAX_MEGABYTES, NO_VALUE, USE_SPELLINGS, Row, marked_for, read_table
 from lowlux.evaluate.ntu import Take, take_of
 from lowlux.video.sources import find_videos
-
-log = logging.getLogger(__name__)
 
 # By number. The last is ARID-Fall's addition.
 ARID_ACTIONS = (
@@ -58,7 +55,7 @@ def with_use(
     clips: Sequence[LabelledClip], use: str, source: Path, *, depth: bool = False
 ) -> list[LabelledClip]:
     """Those marked so, or all if none is marked. Each must exist, and have one label."""
-    chosen, marked = marked_for(use, clips, source), any(clip.use for clip in clips)
+    chosen = marked_for(use, clips, source)
     refuse([f"{source}: {c.name!r} is no possible file name" for c in clips if "\0" in c.name])
     problems, firsts = [], {os.path.realpath(clip.path): clip for clip in reversed(clips)}
     for clip in (clip for clip in chosen if not (depth and os.path.isdir(clip.path))):  # noqa: PTH112
@@ -71,8 +68,6 @@ def with_use(
         if (first.label, first.use) != (clip.label, clip.use):
             problems.append(f"{source}: {clip.name} is listed twice, with another label or use")
     refuse(problems)
-    if unused := sum(clip.use not in ("train", "test", use.lower()) for clip in clips) * marked:
-        log.info("%s: left out %d clips that are marked neither train nor test.", source, unused)
     return [clip for clip in chosen if firsts[os.path.realpath(clip.path)] is clip]
 
 

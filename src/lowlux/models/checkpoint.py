@@ -123,9 +123,8 @@ def read_checkpoint(path: Path) -> dict[str, Floats]:
         saved = _from_archive(path) if zipfile.is_zipfile(path) else _from_stream(path)
         if model := saved.get("ema") or saved.get("model"):
             return dict(model.tensors())
-        return {
-            name.removeprefix("module."): tensor.astype(np.float32)
-            for name, tensor in saved.get("state_dict", saved).items()
-        }
+        tensors = saved.get("state_dict", saved)
+        _check_size(4 * sum(each.size for each in tensors.values()))  # they may share one storage
+        return {n.removeprefix("module."): each.astype(np.float32) for n, each in tensors.items()}
     except Exception as error:  # a broken pickle can raise nearly anything
         raise ModelError(f"{path}: not a checkpoint that lowlux can read: {error}") from error
