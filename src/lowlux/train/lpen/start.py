@@ -38,7 +38,7 @@ def fold_norms(network: LpenNetwork) -> None:
 
 
 class _Scaffold(nn.BatchNorm2d):
-    pass
+    """A norm that is there only while it trains."""
 
 
 def _initialise(layer: nn.Conv2d, following: nn.Module | None) -> None:
