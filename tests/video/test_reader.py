@@ -51,6 +51,13 @@ def test_any_format_gives_ten_frames_a_second_from_zero(tmp_path, name, how, fps
     assert all(frame.size == (96, 64) and is_upright(frame.pixels) for frame in frames)
 
 
+def test_a_recorders_tags_may_be_in_any_encoding(tmp_path):
+    path = write_video(tmp_path / "a.mkv", marked_pictures(5))
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Küch".encode("latin-1")))
+    assert len(read(path)) == 5
+
+
 def test_odd_sizes(tmp_path):
     path = write_video(tmp_path / "a.mkv", marked_pictures(5, 97, 63), pix_fmt="yuv444p")
     assert read(path)[0].size == (97, 63)
