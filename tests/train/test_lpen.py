@@ -1,5 +1,4 @@
 import json
-import logging
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -133,8 +132,7 @@ def test_folding_the_added_norms_changes_nothing():
     )
 
 
-def test_the_command_writes_a_folder_that_the_pipeline_runs(data, tmp_path, caplog, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("lowlux"), "propagate", True)  # a command turns it off
+def test_the_command_writes_a_folder_that_the_pipeline_runs(data, tmp_path, caplog):
     labels = json.loads((data / "coco/train.json").read_text())
     (tmp_path / "few.json").write_text(json.dumps(labels | {"images": labels["images"][:12]}))
     sources = tmp_path / "few.json", "--images", data / "coco/train"

@@ -23,7 +23,7 @@ def quantised(model: onnx.ModelProto, inputs: Sequence[Pixels]) -> bytes:
         image = pixels.transpose(2, 0, 1)[None].astype(np.float32) / 255
         return {"image": image, MIN_LOGIT: np.zeros(1, np.float32)}
 
-    nncf.set_log_level(logging.ERROR)
+    logging.getLogger("nncf").setLevel(logging.ERROR)
     ort.set_default_logger_severity(ERRORS_ONLY)
     with contextlib.redirect_stdout(io.StringIO()):  # its progress bars
         result: onnx.ModelProto = nncf.quantize(
@@ -31,7 +31,7 @@ def quantised(model: onnx.ModelProto, inputs: Sequence[Pixels]) -> bytes:
             nncf.Dataset(inputs, feed),
             preset=nncf.QuantizationPreset.MIXED,
             subset_size=len(inputs),
-            ignored_scope=nncf.IgnoredScope(names=_after(model, MIN_LOGIT), validate=False),
+            ignored_scope=nncf.Scope(names=_after(model, MIN_LOGIT), validate=False),
         )
     _unsign_activations(result)
     return bytes(result.SerializeToString())
