@@ -29,8 +29,8 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-install-check: .venv/dev .models/ready
-	.ci/install-check $(BIN)/python
+install-check: .models/ready
+	.ci/install-check $(PYTHON)
 
 .venv/runtime: pyproject.toml
 	$(PYTHON) -m venv .venv
