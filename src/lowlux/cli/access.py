@@ -15,10 +15,14 @@ from lowlux.core.errors import ConfigError
 if TYPE_CHECKING:
     from lowlux.service.access import Access
 
-Name = Annotated[str, typer.Argument(metavar="NAME", help="It is kept with each acknowledgement.")]
+Name = Annotated[
+    str, typer.Argument(metavar="NAME", description="It is kept with each acknowledgement.")
+]
 
-users = typer.Typer(no_args_is_help=True, help="The people who may sign in to the console.")
-tokens = typer.Typer(no_args_is_help=True, help="The programs that may use the API and /metrics.")
+users = typer.Typer(no_args_is_help=True, description="The people who may sign in to the console.")
+tokens = typer.Typer(
+    no_args_is_help=True, description="The programs that may use the API and /metrics."
+)
 
 
 def _data_folder(config: Path) -> Path:

@@ -28,7 +28,7 @@ def adapt(
         typer.Argument(
             metavar="DARK_FOOTAGE",
             readable=False,
-            help="Your cameras' videos or pictures at night, or folders of them. No labels.",
+            description="Your cameras' videos or pictures at night, or folders of them. No labels.",
         ),
     ],
     out: Out,
@@ -37,35 +37,35 @@ def adapt(
         typer.Option(
             metavar="FOOTAGE",
             readable=False,
-            help="Lit footage with people, for the stock model to label. May be repeated.",
+            description="Lit footage with people, for the stock model to label. May be repeated.",
         ),
     ] = None,
-    labelled: Annotated[Path | None, typer.Option(metavar="JSON", help=LABELS_HELP)] = None,
+    labelled: Annotated[Path | None, typer.Option(metavar="JSON", description=LABELS_HELP)] = None,
     images: Images = None,
     minutes: Annotated[
         float,
         typer.Option(
-            min=0.01, max=10_000, callback=options.a_number, help="For synthesis and tuning."
+            ge=0.01, le=10_000, callback=options.a_number, description="For synthesis and tuning."
         ),
     ] = 30,
     synthesis: Annotated[
-        Synthesis, typer.Option(case_sensitive=False, help="How lit pictures are darkened.")
+        Synthesis, typer.Option(case_sensitive=False, description="How lit pictures are darkened.")
     ] = Synthesis.FAST,
     stable_diffusion: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="For udapose's style transfer, which needs a GPU."),
+        typer.Option(metavar="DIR", description="For udapose's style transfer, which needs a GPU."),
     ] = None,
     lcim_width: Annotated[
         float,
         typer.Option(
-            min=0.001, max=1, callback=options.a_number, help="For udapose. 1 is the paper's."
+            ge=0.001, le=1, callback=options.a_number, description="For udapose. 1 is the paper's."
         ),
     ] = LCIM_WIDTH,
     low_light: Annotated[
-        bool, typer.Option("--low-light", help="Add LPAC-Net's low-light blocks.")
+        bool, typer.Option("--low-light", description="Add LPAC-Net's low-light blocks.")
     ] = False,
     decoder: Annotated[
-        bool, typer.Option("--decoder", help="Add UDAPose's keypoint decoder, with DCA.")
+        bool, typer.Option("--decoder", description="Add UDAPose's keypoint decoder, with DCA.")
     ] = False,
     even_if_worse: options.EvenIfWorse = False,
     seed: Seed = 0,

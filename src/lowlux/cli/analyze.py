@@ -18,13 +18,17 @@ from lowlux.core.overlap import overlapped
 def analyze(
     videos: Annotated[
         list[Path],
-        typer.Argument(metavar="VIDEO", readable=False, help="Video files, or folders of them."),
+        typer.Argument(
+            metavar="VIDEO", readable=False, description="Video files, or folders of them."
+        ),
     ],
     config: options.Config = None,
     camera: options.CameraName = None,
     render: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", file_okay=False, help="Write annotated videos to this folder."),
+        typer.Option(
+            metavar="DIR", file_okay=False, description="Write annotated videos to this folder."
+        ),
     ] = None,
     depth: options.Depth = False,
     pose: options.Pose = None,

@@ -55,7 +55,9 @@ def _print_version(asked: bool) -> None:
 def _start(
     _: Annotated[
         bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, description="Show the version."
+        ),
     ] = False,
 ) -> None:
     """Fall, person-down and trespass alarms from ordinary cameras.

@@ -20,7 +20,9 @@ SCORES_SHOWN = 3
 def classify(
     clips: Annotated[
         list[Path],
-        typer.Argument(metavar="CLIP", readable=False, help="Video files, or folders of them."),
+        typer.Argument(
+            metavar="CLIP", readable=False, description="Video files, or folders of them."
+        ),
     ],
     model: options.ActionModel = None,
     pose: options.Pose = None,

@@ -20,12 +20,12 @@ VIDEO, PORT = Path("lowlux-demo.mp4"), 8750
 
 def demo(
     out: Annotated[
-        Path, typer.Option(metavar="FILE", dir_okay=False, help="For the annotated video.")
+        Path, typer.Option(metavar="FILE", dir_okay=False, description="For the annotated video.")
     ] = VIDEO,
     serve: Annotated[
-        bool, typer.Option("--serve", help="Play it as a live camera, and open the console.")
+        bool, typer.Option("--serve", description="Play it as a live camera, and open the console.")
     ] = False,
-    port: Annotated[int, typer.Option(min=1, max=65_535, help="The console's port.")] = PORT,
+    port: Annotated[int, typer.Option(ge=1, le=65_535, description="The console's port.")] = PORT,
     pose: options.Pose = None,
     as_json: options.Json = False,
 ) -> None:

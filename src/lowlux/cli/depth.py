@@ -25,7 +25,8 @@ Clips = Annotated[
     typer.Argument(
         metavar="CLIPS",
         readable=False,
-        help="A table with the columns file and label, a folder per action, or NTU RGB+D's folder.",
+        description="A table with the columns file and label, a folder per action, "
+        "or NTU RGB+D's folder.",
     ),
 ]
 
@@ -34,8 +35,8 @@ def train(
     source: Clips,
     out: Out,
     folder: options.ClipsFolder = None,
-    threshold: Annotated[int, typer.Option(min=0, max=100, help=THRESHOLD_HELP)] = THRESHOLD,
-    epochs: Annotated[int | None, typer.Option(min=1, max=10_000, help="Default: 8.")] = None,
+    threshold: Annotated[int, typer.Option(ge=0, le=100, description=THRESHOLD_HELP)] = THRESHOLD,
+    epochs: Annotated[int | None, typer.Option(ge=1, le=10_000, description="Default: 8.")] = None,
     seed: Seed = 0,
     credit: Credit = "not stated",
     config: options.Config = None,
@@ -58,19 +59,22 @@ def sweep(
     thresholds: Annotated[
         list[int] | None,
         typer.Option(
-            "--threshold", min=0, max=100, help=f"{THRESHOLD_HELP} Default: 10, 20 and so on to 90."
+            "--threshold",
+            ge=0,
+            le=100,
+            description=f"{THRESHOLD_HELP} Default: 10, 20 and so on to 90.",
         ),
     ] = None,
     seeds: Annotated[
-        int | None, typer.Option(min=1, max=100, help="Runs at each threshold. Default: 5.")
+        int | None, typer.Option(ge=1, le=100, description="Runs at each threshold. Default: 5.")
     ] = None,
     shuffled_frames: Annotated[
         bool,
-        typer.Option("--shuffled-frames", help="The paper's ten folds, which flatter."),
+        typer.Option("--shuffled-frames", description="The paper's ten folds, which flatter."),
     ] = False,
     plots: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", file_okay=False, help="Draw the confusion matrices."),
+        typer.Option(metavar="DIR", file_okay=False, description="Draw the confusion matrices."),
     ] = None,
     config: options.Config = None,
     camera: options.CameraName = None,

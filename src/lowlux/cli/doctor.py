@@ -25,7 +25,7 @@ STYLES = {"ok": "green", "note": "yellow", "FAIL": "bold red"}
 
 def doctor(
     config: Annotated[
-        Path | None, typer.Argument(metavar="[CONFIG]", help="A config file to check too.")
+        Path | None, typer.Argument(metavar="[CONFIG]", description="A config file to check too.")
     ] = None,
     pose: options.Pose = None,
     device: options.Device = None,

@@ -15,13 +15,18 @@ STILL_ENDINGS = (".png", ".jpg", ".jpeg")
 
 def enhance(
     source: Annotated[
-        Path, typer.Argument(metavar="IN", readable=False, help="A video or a still picture.")
+        Path,
+        typer.Argument(metavar="IN", readable=False, description="A video or a still picture."),
     ],
     target: Annotated[
-        Path, typer.Argument(metavar="OUT", help="An .mp4 for a video; .png or .jpg for a picture.")
+        Path,
+        typer.Argument(
+            metavar="OUT", description="An .mp4 for a video; .png or .jpg for a picture."
+        ),
     ],
     beside: Annotated[
-        bool, typer.Option("--beside/--alone", help="Put the camera's own picture on the left.")
+        bool,
+        typer.Option("--beside/--alone", description="Put the camera's own picture on the left."),
     ] = True,
     config: options.Config = None,
     camera: options.CameraName = None,

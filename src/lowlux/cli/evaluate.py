@@ -15,7 +15,9 @@ from lowlux.core.errors import ConfigError
 from lowlux.core.overlap import attempts
 from lowlux.core.skeleton import JOINTS
 
-app = typer.Typer(help="Score alarms, actions and keypoints against labels.", no_args_is_help=True)
+app = typer.Typer(
+    description="Score alarms, actions and keypoints against labels.", no_args_is_help=True
+)
 app.command()(actions)
 app.command("depth")(depth.sweep)
 
@@ -25,20 +27,22 @@ def falls(
     table: Annotated[
         Path,
         typer.Argument(
-            metavar="CLIPS.csv", help="Columns: file, fall (1 or 0), fall_start_s, fall_end_s."
+            metavar="CLIPS.csv",
+            description="Columns: file, fall (1 or 0), fall_start_s, fall_end_s.",
         ),
     ],
     use: Annotated[
-        str | None, typer.Option(metavar="WORD", help="Only rows with this in their use column.")
+        str | None,
+        typer.Option(metavar="WORD", description="Only rows with this in their use column."),
     ] = None,
     hold: Annotated[
         float,
         typer.Option(
             metavar="SECONDS",
-            min=0,
-            max=600,
+            ge=0,
+            le=600,
             callback=options.a_number,
-            help="Keep each clip's last picture this long, for clips that stop at the fall.",
+            description="Keep each clip's last picture this long, for clips that stop at the fall.",
         ),
     ] = 0,
     is_depth: options.Depth = False,
@@ -80,11 +84,12 @@ def falls(
 
 @app.command()
 def trespass(
-    video: Annotated[Path, typer.Argument(metavar="VIDEO", help="The footage.")],
+    video: Annotated[Path, typer.Argument(metavar="VIDEO", description="The footage.")],
     boxes: Annotated[
         Path,
         typer.Argument(
-            metavar="BOXES.csv", help="Columns: frame (from 0), track, left, top, width, height."
+            metavar="BOXES.csv",
+            description="Columns: frame (from 0), track, left, top, width, height.",
         ),
     ],
     config: options.Config = None,
@@ -125,11 +130,14 @@ def trespass(
 @app.command("pose")
 def keypoints(
     labels: Annotated[
-        Path, typer.Argument(metavar="LABELS.json", help="Keypoints in COCO's or ExLPose's format.")
+        Path,
+        typer.Argument(
+            metavar="LABELS.json", description="Keypoints in COCO's or ExLPose's format."
+        ),
     ],
     images: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Where the pictures are, if not near the labels."),
+        typer.Option(metavar="DIR", description="Where the pictures are, if not near the labels."),
     ] = None,
     pose: options.Pose = None,
     device: options.Device = None,

@@ -28,17 +28,20 @@ def actions(
         typer.Option(
             "--model",
             metavar="DIR",
-            help="A model folder, or a folder of one per seed. Repeat it to compare variants.",
+            description="A model folder, or a folder of one per seed. "
+            "Repeat it to compare variants.",
         ),
     ] = None,
     use: Annotated[
-        str, typer.Option(metavar="WORD", help="Which rows, if the table has a use column.")
+        str, typer.Option(metavar="WORD", description="Which rows, if the table has a use column.")
     ] = "test",
     folder: options.ClipsFolder = None,
     plots: Annotated[
         Path | None,
         typer.Option(
-            metavar="DIR", file_okay=False, help="Draw confusion, training curves and attention."
+            metavar="DIR",
+            file_okay=False,
+            description="Draw confusion, training curves and attention.",
         ),
     ] = None,
     pose: options.Pose = None,

@@ -19,11 +19,12 @@ def export(
             "--int8",
             metavar="FOOTAGE",
             readable=False,
-            help="Calibrate to 8 bits on a video or a folder, with people in it. May be repeated.",
+            description="Calibrate to 8 bits on a video or a folder, with people in it. "
+            "May be repeated.",
         ),
     ] = None,
     out: Annotated[
-        Path, typer.Option(metavar="DIR", file_okay=False, help="The model folder to write.")
+        Path, typer.Option(metavar="DIR", file_okay=False, description="The model folder to write.")
     ] = Path("exported"),
     config: options.Config = None,
     camera: options.CameraName = None,

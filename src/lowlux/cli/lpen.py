@@ -18,23 +18,31 @@ def lpen(
         typer.Argument(
             metavar="SOURCE",
             readable=False,
-            help="Keypoints in COCO's format (.json); or videos, folders or a table of clips.",
+            description="Keypoints in COCO's format (.json); or videos, "
+            "folders or a table of clips.",
         ),
     ],
     out: Out,
     minutes: Annotated[
-        float, typer.Option(min=0.01, max=10_000, callback=options.a_number, help="For all of it.")
+        float,
+        typer.Option(ge=0.01, le=10_000, callback=options.a_number, description="For all of it."),
     ] = 40,
     width: Annotated[
         float | None,
         typer.Option(
-            min=0.05, max=2, callback=options.a_number, help="Default: 0.375. The paper's is 1."
+            ge=0.05,
+            le=2,
+            callback=options.a_number,
+            description="Default: 0.375. The paper's is 1.",
         ),
     ] = None,
     teacher: Annotated[
         str | None,
         typer.Option(
-            "--teacher", "--pose", metavar="MODEL", help="It labels the videos. Default: yolo."
+            "--teacher",
+            "--pose",
+            metavar="MODEL",
+            description="It labels the videos. Default: yolo.",
         ),
     ] = None,
     start_from: options.StartFrom = None,

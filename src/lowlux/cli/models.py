@@ -8,13 +8,13 @@ from lowlux.cli.output import complain, say
 from lowlux.core.errors import ModelError
 from lowlux.core.stock import StockModel
 
-app = typer.Typer(help="Manage the pose models.", no_args_is_help=True)
+app = typer.Typer(description="Manage the pose models.", no_args_is_help=True)
 
 
 @app.command()
 def fetch(
     pose: Annotated[
-        StockModel | None, typer.Option(case_sensitive=False, help="Only this model.")
+        StockModel | None, typer.Option(case_sensitive=False, description="Only this model.")
     ] = None,
 ) -> None:
     """Download and check the pose models, for a machine that will be offline.

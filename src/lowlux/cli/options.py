@@ -22,7 +22,8 @@ Pose = Annotated[
     typer.Option(
         "--pose",
         metavar="MODEL",
-        help="yolo, blazepose or a model folder. By default yolo, or blazepose if that is not had.",
+        description="yolo, blazepose or a model folder. By default yolo, "
+        "or blazepose if that is not had.",
     ),
 ]
 Device = Annotated[
@@ -30,39 +31,49 @@ Device = Annotated[
     typer.Option(
         "--device",
         metavar="NAME",
-        help="cpu, the default; gpu or npu through OpenVINO; or cuda through ONNX Runtime.",
+        description="cpu, the default; gpu or npu through OpenVINO; or cuda through ONNX Runtime.",
     ),
 ]
 Ray = Annotated[
     str | None,
-    typer.Option("--ray", metavar="ADDRESS", help="Do the work on the Ray cluster at HOST:PORT."),
+    typer.Option(
+        "--ray", metavar="ADDRESS", description="Do the work on the Ray cluster at HOST:PORT."
+    ),
 ]
 Config = Annotated[
-    Path | None, typer.Option("--config", metavar="FILE", help="A YAML file of cameras and zones.")
+    Path | None,
+    typer.Option("--config", metavar="FILE", description="A YAML file of cameras and zones."),
 ]
 SiteConfig = Annotated[
-    Path, typer.Argument(metavar="CONFIG", readable=False, help="The site's YAML file.")
+    Path, typer.Argument(metavar="CONFIG", readable=False, description="The site's YAML file.")
 ]
 CameraName = Annotated[
     str | None,
-    typer.Option("--camera", metavar="NAME", help="Whose settings to use, if there are several."),
+    typer.Option(
+        "--camera", metavar="NAME", description="Whose settings to use, if there are several."
+    ),
 ]
 Light = Annotated[
     str | None,
     typer.Option(
         "--light",
         metavar="STEPS",
-        help="The light stage: none, or some of merge,gain,denoise,curve. Default: all but curve.",
+        description="The light stage: none, or some of merge,gain,denoise,curve. "
+        "Default: all but curve.",
     ),
 ]
 LightModel = Annotated[
     Path | None,
-    typer.Option("--light-model", metavar="DIR", help="A folder that `lowlux train light` wrote."),
+    typer.Option(
+        "--light-model", metavar="DIR", description="A folder that `lowlux train light` wrote."
+    ),
 ]
 ActionModel = Annotated[
     Path | None,
     typer.Option(
-        "--model", metavar="DIR", help="What `lowlux train actions`, `joint` or `depth` wrote."
+        "--model",
+        metavar="DIR",
+        description="What `lowlux train actions`, `joint` or `depth` wrote.",
     ),
 ]
 LabelledClips = Annotated[
@@ -70,34 +81,39 @@ LabelledClips = Annotated[
     typer.Argument(
         metavar="CLIPS",
         readable=False,
-        help="A table with the columns file and label, a folder per action, or an ARID list.",
+        description="A table with the columns file and label, a folder per action, "
+        "or an ARID list.",
     ),
 ]
 ClipsFolder = Annotated[
     Path | None,
-    typer.Option("--clips", metavar="DIR", help="Where the clips are, if not near their list."),
+    typer.Option(
+        "--clips", metavar="DIR", description="Where the clips are, if not near their list."
+    ),
 ]
 Out = Annotated[
-    Path, typer.Option(metavar="DIR", file_okay=False, help="The model folder to write.")
+    Path, typer.Option(metavar="DIR", file_okay=False, description="The model folder to write.")
 ]
-Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Of every random choice.")]
+Seed = Annotated[int, typer.Option(ge=0, le=2**32 - 1, description="Of every random choice.")]
 StartFrom = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Go on from this model folder.")
+    Path | None, typer.Option(metavar="DIR", description="Go on from this model folder.")
 ]
 Images = Annotated[
     Path | None,
-    typer.Option(metavar="DIR", help="The labelled pictures, if not near their labels."),
+    typer.Option(metavar="DIR", description="The labelled pictures, if not near their labels."),
 ]
 Credit = Annotated[
-    str, typer.Option(metavar="TEXT", help="The data's source and licence, for the card.")
+    str, typer.Option(metavar="TEXT", description="The data's source and licence, for the card.")
 ]
 Depth = Annotated[
-    bool, typer.Option("--depth", help="It is a depth camera's footage, as with `kind: depth`.")
+    bool,
+    typer.Option("--depth", description="It is a depth camera's footage, as with `kind: depth`."),
 ]
 EvenIfWorse = Annotated[
-    bool, typer.Option("--even-if-worse", help="Write a model that fails the check, to study.")
+    bool,
+    typer.Option("--even-if-worse", description="Write a model that fails the check, to study."),
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines and nothing else.")]
+Json = Annotated[bool, typer.Option("--json", description="Print JSON Lines and nothing else.")]
 
 
 def need_extra(extra: str, job: str, *modules: str) -> None:

@@ -17,12 +17,15 @@ if TYPE_CHECKING:
 
 def pose(
     images: Annotated[
-        list[Path], typer.Argument(metavar="IMAGE", readable=False, help="Still pictures.")
+        list[Path], typer.Argument(metavar="IMAGE", readable=False, description="Still pictures.")
     ],
     min_score: Annotated[
         float,
         typer.Option(
-            min=0, max=1, callback=options.a_number, help="Leave out people with a lower score."
+            ge=0,
+            le=1,
+            callback=options.a_number,
+            description="Leave out people with a lower score.",
         ),
     ] = 0.25,
     pose: options.Pose = None,

@@ -11,12 +11,15 @@ from lowlux.cli.options import Credit, Images, Out, Seed
 from lowlux.cli.output import progress_bar, say, tell
 from lowlux.core.errors import ConfigError
 
-app = typer.Typer(help="Train lowlux's own networks.", no_args_is_help=True)
+app = typer.Typer(description="Train lowlux's own networks.", no_args_is_help=True)
 
 Scale = Annotated[
     float,
     typer.Option(
-        min=0.0001, max=4, callback=options.a_number, help="Of the number of examples and steps."
+        ge=0.0001,
+        le=4,
+        callback=options.a_number,
+        description="Of the number of examples and steps.",
     ),
 ]
 
@@ -28,11 +31,13 @@ def actions(
     folder: options.ClipsFolder = None,
     seed: Seed = 0,
     from_scratch: Annotated[
-        bool, typer.Option("--from-scratch", help="Do not start from the shipped model.")
+        bool, typer.Option("--from-scratch", description="Do not start from the shipped model.")
     ] = False,
     epochs: Annotated[
         int | None,
-        typer.Option(min=1, max=10_000, help="The most to run. Default: 12, or 30 from scratch."),
+        typer.Option(
+            ge=1, le=10_000, description="The most to run. Default: 12, or 30 from scratch."
+        ),
     ] = None,
     credit: Credit = "not stated",
     pose: options.Pose = None,
@@ -63,16 +68,19 @@ app.command()(lpen.lpen)
 def joint(
     source: options.LabelledClips,
     labelled: Annotated[
-        Path, typer.Option(metavar="JSON", help="Lit pictures with keypoints, in COCO's format.")
+        Path,
+        typer.Option(metavar="JSON", description="Lit pictures with keypoints, in COCO's format."),
     ],
     out: Out,
     folder: options.ClipsFolder = None,
     images: Images = None,
     scale: Annotated[
         float,
-        typer.Option(min=0.0001, max=4, callback=options.a_number, help="Of the paper's epochs."),
+        typer.Option(
+            ge=0.0001, le=4, callback=options.a_number, description="Of the paper's epochs."
+        ),
     ] = 0.2,
-    stages: Annotated[int, typer.Option(min=1, max=3, help="Fewer, as in its Table 8.")] = 3,
+    stages: Annotated[int, typer.Option(ge=1, le=3, description="Fewer, as in its Table 8.")] = 3,
     even_if_worse: options.EvenIfWorse = False,
     seed: Seed = 0,
     credit: Credit = "not stated",
@@ -93,13 +101,14 @@ def joint(
 @app.command()
 def recogniser(
     mocap: Annotated[
-        Path, typer.Argument(metavar="MOCAP", help="A folder of motion capture, with takes.csv.")
+        Path,
+        typer.Argument(metavar="MOCAP", description="A folder of motion capture, with takes.csv."),
     ],
     falls: Annotated[
-        Path, typer.Option(metavar="CSV", help="Fall clips, as for `evaluate falls`.")
+        Path, typer.Option(metavar="CSV", description="Fall clips, as for `evaluate falls`.")
     ],
     action_clips: Annotated[
-        Path, typer.Option("--actions", metavar="CSV", help="Clips, as for `train actions`.")
+        Path, typer.Option("--actions", metavar="CSV", description="Clips, as for `train actions`.")
     ],
     out: Out,
     seed: Seed = 0,
@@ -120,7 +129,10 @@ def recogniser(
 @app.command()
 def light(
     photos: Annotated[
-        Path, typer.Argument(metavar="PHOTOS", help="A folder of well-lit photos, without labels.")
+        Path,
+        typer.Argument(
+            metavar="PHOTOS", description="A folder of well-lit photos, without labels."
+        ),
     ],
     out: Out,
     seed: Seed = 0,

@@ -28,7 +28,13 @@ class People(Destination):
 
     def __init__(self, url: str, local_time: tzinfo | None) -> None:
         # Without the addresses of Apprise's own icons, which phones would fetch from elsewhere.
-        asset = AppriseAsset(app_id="lowlux", app_desc="lowlux", image_url_mask="", app_url="")
+        asset = AppriseAsset(
+            app_id="lowlux",
+            app_desc="lowlux",
+            image_url_mask="",
+            app_url="",
+            service_timeout=0,  # or a slow send would go on unseen, and its retry arrive as well
+        )
         asset.image_url_logo = ""
         if (service := Apprise.instantiate(url.strip(), asset)) is None:
             raise ConfigError("Apprise cannot use its url; see Apprise's list of services")
