@@ -19,6 +19,7 @@ from stages import network_fps
 from workloads import one_frame
 
 from lowlux import Analyzer, Camera
+from lowlux.core.anatomy import trunk_lean_deg
 from lowlux.core.skeleton import SEEN
 from lowlux.evaluate.falls import read_clips
 from lowlux.evaluate.pose import AP_MIN_SCORE, score_poses
@@ -32,6 +33,7 @@ from lowlux.train.pictures.photo import Photo, as_labels
 from lowlux.video.reader import VideoFile
 
 ROOM, TEACHER, TEACHER_SURE = "caucafall", "yolo", 0.5
+LYING_DEG = 45
 EVERY = 5  # of ten frames a second
 
 
@@ -40,7 +42,7 @@ def room_clips(data):
 
 
 def teachers_labels(data):
-    """What `lowlux pose` is sure of; and whom the pipeline follows, which has far more lying."""
+    """What `lowlux pose` is sure of; and the labels that `train lpen` would make, by posture."""
     stills = []
     with Analyzer(TEACHER) as teacher:
         for clip in room_clips(data):
@@ -53,15 +55,24 @@ def teachers_labels(data):
     queue = InferenceQueue.on(open_device(), TEACHER)
     tracked = tracked_photos(room_clips(data), Camera(), queue, len(stills), lambda *_: None)
     queue.close()
-    return {"stills": [photo for photo in stills if len(photo.boxes)], "tracks": tracked}
+    lying = [p for p in tracked if abs(trunk_lean_deg(p.joints[0]) or 0) > LYING_DEG]
+    return {
+        "stills": [photo for photo in stills if len(photo.boxes)],
+        "labels": tracked,
+        "upright labels": [photo for photo in tracked if photo not in lying],
+        "lying labels": lying,
+    }
 
 
 def pck(pose, data, labels):
-    figures = {}
     with Analyzer(pose) as analyzer:
-        for name, photos in labels.items():
-            found = {as_labels(p): analyzer.poses_in(p.pixels, AP_MIN_SCORE) for p in photos}
-            figures[f"PCK against {len(photos)} of the teacher's {name}"] = score_poses(found).pck
+        found = {
+            p: analyzer.poses_in(p.pixels, AP_MIN_SCORE) for p in set().union(*labels.values())
+        }
+    figures = {}
+    for name, photos in labels.items():
+        score = score_poses({as_labels(photo): found[photo] for photo in photos})
+        figures[f"PCK against {len(photos)} of the teacher's {name}"] = score.pck
     coco = evaluated("pose", data / "coco/test.json", "--pose", pose)
     return figures | {"COCO PCK": coco["pck"], "COCO AP": coco["ap"]}
 

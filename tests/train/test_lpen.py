@@ -1,13 +1,18 @@
 import json
+from concurrent.futures import Future
 from contextlib import nullcontext
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from support.command import lowlux
 
-from lowlux import Analyzer, Camera, ConfigError
+from lowlux import Analyzer, Camera, ConfigError, Poses
+from lowlux.core.geometry import centre
 from lowlux.core.skeleton import HEAD, HIPS, SHOULDERS
+from lowlux.core.track import Track
+from lowlux.evaluate.pose import score_poses
 from lowlux.models.trained import read_manifest
 from lowlux.pose.lpen.layout import AS_COCO, FIELDS, HEATMAPS
 from lowlux.video.reader import VideoFile
@@ -16,13 +21,13 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 
 from lowlux.train import steps  # noqa: E402
 from lowlux.train.lpen import examples, fitting, teaching  # noqa: E402
-from lowlux.train.lpen.appearance import in_other_shape  # noqa: E402
 from lowlux.train.lpen.graph import read_network  # noqa: E402
 from lowlux.train.lpen.mannequin import mannequin, simulated_poses  # noqa: E402
 from lowlux.train.lpen.maps import draw, masked_loss  # noqa: E402
 from lowlux.train.lpen.material import Sources, gather  # noqa: E402
 from lowlux.train.lpen.network import LpenNetwork  # noqa: E402
 from lowlux.train.lpen.start import fold_norms, fresh_network  # noqa: E402
+from lowlux.train.pictures.photo import as_labels  # noqa: E402
 
 
 def no_bar(_):
@@ -56,6 +61,22 @@ def test_the_teacher_labels_someone_upright_and_then_on_the_floor(photos):
     assert first[1] > 1.5 * first[0] and last[0] > last[1]
 
 
+def test_labels_are_as_exact_as_the_teachers_reading_of_a_still(photos, yolo):
+    found = {as_labels(photo): yolo.poses_in(photo.pixels) for photo in photos[:8]}
+    assert score_poses(found).ap > 60  # the tracks' own joints reach about 50
+
+
+def test_of_two_who_overlap_each_gets_their_own_joints():
+    boxes = np.array([[100, 50, 160, 200], [115, 50, 175, 200.0]])
+    joints = np.repeat(np.c_[centre(boxes), [1, 1]][:, None], 17, axis=1)
+    both = Future()
+    both.set_result(Poses(boxes, np.array([0.9, 0.6]), joints))
+    queue = SimpleNamespace(submit=lambda *_: both)
+    tracks = [Track(row, boxes[row], joints[row], 0.8, 40, 0, 1) for row in (0, 1)]
+    read = [teaching._read_closely(track, tracks, None, queue).keypoints for track in tracks]
+    assert np.array_equal(np.vstack(read), joints)
+
+
 def test_only_so_much_of_a_long_video_is_watched(data, yolo, monkeypatch):
     monkeypatch.setattr(teaching, "WATCHED_S", 0.005)
     assert 0 < len(gather(Sources([data / "falls/caucafall/s02-walk.mp4"]), 100, no_bar)[0]) < 9
@@ -87,21 +108,16 @@ def test_a_mannequins_joints_are_on_it_and_its_left_is_its_own(poses):
     assert len(sides) > 5 and np.mean(sides) > 0.8  # whoever faces us has their left on our right
 
 
-def test_joints_move_with_a_bent_picture(photos):
-    joints = np.array([[[60.5, 90.5, 1]] * 17])
-    dot = np.zeros((160, 120, 3), np.uint8)
-    dot[89:92, 59:62] = 255
-    for seed in range(20):
-        bent = in_other_shape(
-            replace(photos[0], pixels=dot, joints=joints), np.random.default_rng(seed)
-        )
-        place = np.argwhere(bent.pixels[..., 0] > 127).mean(axis=0)[::-1] + 0.5
-        assert (
-            np.abs(bent.joints - joints).max() > 0
-            and np.abs(bent.joints[0, 0, :2] - place).max() < 1
-        )
+@pytest.fixture
+def two_cores():
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    yield
+    assert torch.get_num_threads() == 2
+    torch.set_num_threads(before)
 
 
+@pytest.mark.usefixtures("two_cores")
 def test_it_learns_and_ends_as_the_papers_network(photos, poses, tmp_path, monkeypatch):
     ticks = iter(range(10**6))
     monkeypatch.setattr(steps, "monotonic", lambda: next(ticks) / 100)
@@ -114,7 +130,7 @@ def test_it_learns_and_ends_as_the_papers_network(photos, poses, tmp_path, monke
     torch.manual_seed(0)
     network = fresh_network(0.125)
     before = masked_loss(network.stages(image), drawn)
-    for _ in fitting.fit(network, collages, fitting.FRESH_RATE, 0, 1.6, tmp_path / "run.pt"):
+    for _ in fitting.fit(network, collages, fitting.FRESH_RATE, 0, 1.0, tmp_path / "run.pt"):
         pass
     assert masked_loss(network.stages(image), drawn) < 0.97 * before
     assert network.state_dict().keys() == LpenNetwork(0.125).state_dict().keys()

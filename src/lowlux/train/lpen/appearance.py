@@ -1,7 +1,6 @@
-"""Other clothes, shapes and light for a training picture, since a site's footage has few."""
+"""Other clothes and light for a training picture, since a site's footage has few."""
 
 import math
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -14,7 +13,6 @@ from lowlux.train.pictures.photo import Photo
 
 GARMENTS = [*TRUNK_BONES[:3], *ARM_BONES], LEG_BONES
 CHANGED_SHARE, GARMENT_WIDTH, SAME_CLOTH = 0.5, 0.2, 20.0  # of garments; of a box; grey levels
-BENDING, KNOTS_APART = 3.0, 40  # pixels
 GREY_SHARE, SOFT_SHARE, NOISY_SHARE = 0.2, 0.15, 0.1
 
 
@@ -41,26 +39,6 @@ def in_other_clothes(photo: Photo, rng: Generator) -> Pixels:
             weights = cv2.blur(near, (width // 2 + 1,) * 2) * alike
             pixels += weights[..., None] * (any_colour(rng) - cloth).astype(np.float32)
     return pixels.clip(0, 255).astype(np.uint8)
-
-
-def in_other_shape(photo: Photo, rng: Generator) -> Photo:
-    """Smoothly bent, so that no frame can be learned by heart."""
-    height, width = photo.pixels.shape[:2]
-    knots = rng.normal(0, BENDING, (height // KNOTS_APART + 2, width // KNOTS_APART + 2, 2))
-    shifts = cv2.resize(knots.astype(np.float32), (width, height), interpolation=cv2.INTER_CUBIC)
-    sources = shifts + np.indices((width, height), np.float32).T
-    pixels = cv2.remap(
-        photo.pixels,
-        sources[..., 0],
-        sources[..., 1],
-        cv2.INTER_LINEAR,
-        borderMode=cv2.BORDER_REFLECT,
-    )
-    joints = photo.joints.copy()
-    for _ in range(3):  # the shift that counts is the one where the joint ends up
-        columns, rows = joints[..., :2].astype(np.intp).clip(0, (width - 1, height - 1)).T
-        joints[..., :2] = photo.joints[..., :2] - shifts[rows.T, columns.T]
-    return replace(photo, pixels=np.asarray(pixels, np.uint8), joints=joints)
 
 
 def in_other_light(pixels: Pixels, rng: Generator) -> Pixels:

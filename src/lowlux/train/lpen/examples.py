@@ -13,17 +13,17 @@ from lowlux.core.arrays import Floats
 from lowlux.core.geometry import centre, sides
 from lowlux.light.stage import STILL_SIDE
 from lowlux.pose.lpen.layout import CELL
-from lowlux.train.lpen.appearance import in_other_clothes, in_other_light, in_other_shape
+from lowlux.train.lpen.appearance import in_other_clothes, in_other_light
 from lowlux.train.lpen.mannequin import mannequin
 from lowlux.train.lpen.maps import draw
 from lowlux.train.pictures.photo import Photo, rotation
 
-ROWS, WIDTH, WIDEST_CROP, MOST_MARGIN = (104, 128, 152), 320, 168, 32  # pixels
+ROWS, WIDTH, WIDEST_CROP, MOST_MARGIN = (104, 128, 152), 320, 168, 16  # pixels
 PERSON_SIDE = 128  # pixels: larger people cost more time than they teach
-OF_A_STILL = (0.55, 1.15)  # the sizes at which whole pictures are looked at
-CLOSEUP_SHARE, IN_CLOSEUP = 0.2, (100, 190)  # a person's length there, in pixels
-ROOM_SHARE, MANNEQUIN_SHARE, MANNEQUIN_METRE = 0.08, 0.42, (45, 95)
-STOOD_UP_SHARE, ANY_WAY_SHARE, LEANING_DEG, STRETCH = 0.3, 0.05, 10, 0.07
+OF_A_STILL = (0.55, 1.1)  # the sizes at which whole pictures are looked at
+CLOSEUP_SHARE, IN_CLOSEUP = 0.12, (100, 190)  # a person's length there, in pixels
+ROOM_SHARE, MANNEQUIN_SHARE, MANNEQUIN_METRE = 0.08, 0.27, (45, 95)
+STOOD_UP_SHARE, ANY_WAY_SHARE, LEANING_DEG, STRETCH = 0.17, 0.05, 10, 0.07
 ATTEMPTS = 5  # to find a part of the room without its people
 
 
@@ -51,7 +51,7 @@ class Collages:
         for height in rng.permutation(ROWS).tolist():
             crops: list[Photo] = []
             while sum(crop.pixels.shape[1] for crop in crops) < WIDTH:
-                crops.append(in_other_shape(self._crop(height, rng), rng))
+                crops.append(self._crop(height, rng))
             pictures.append(np.hstack([in_other_light(c.pixels, rng) for c in crops])[:, :WIDTH])
             maps.append(np.dstack(list(map(draw, crops)))[..., : WIDTH // CELL])
         return np.vstack(pictures).transpose(2, 0, 1) / np.float32(255), np.hstack(maps)

@@ -13,7 +13,7 @@ from lowlux.train.lpen.network import Maps
 from lowlux.train.pictures.photo import Photo
 
 SIGMA, LIMB_REACH = 7.0, 8.0  # input pixels
-HEATMAP_WEIGHT = 4  # the fields cover more cells, and would outweigh them
+HEATMAP_WEIGHT = 12  # the fields cover more cells, and would outweigh them
 
 
 def draw(photo: Photo) -> Floats:

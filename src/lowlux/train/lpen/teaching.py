@@ -11,12 +11,17 @@ import numpy as np
 
 from lowlux.alarm.watch import Step
 from lowlux.config.schema import Camera
+from lowlux.core.anatomy import trunk_lean_deg
 from lowlux.core.errors import InputError
+from lowlux.core.geometry import centre, iou, sides
+from lowlux.core.poses import Poses
 from lowlux.core.progress import Progress
 from lowlux.core.skeleton import SEEN
+from lowlux.core.track import Track
 from lowlux.driver import drive
 from lowlux.pose.canvas import Canvas
 from lowlux.pose.queue import InferenceQueue
+from lowlux.track.closeups import CLOSEUP_SIDE, closeup
 from lowlux.train.pictures.footage import group_of
 from lowlux.train.pictures.photo import Photo, evenly, shrunk
 from lowlux.video.reader import VideoFile
@@ -26,7 +31,9 @@ log = logging.getLogger(__name__)
 APART_S = (0.19, 1.0)  # the least and the most, between pictures
 WATCHED_S = 4.0  # of footage at most, for each picture that is wanted
 FEWEST_OF_A_VIDEO = 10
-SURE = 0.5
+SURE, LEAST_READ = 0.5, 0.25  # scores: of a track, and of the close-up that it vouches for
+SAME_PERSON_IOU = 0.5
+FRAMED_BOXES, FRAMED_TORSOS = 1.4, 4.2  # across a close-up, at least
 NEW_S = 1.0  # a figure that is no person by then is taught as part of the room
 
 
@@ -46,7 +53,8 @@ def tracked_photos(
                 apart_s, due_s = np.clip(last_s / share - 0.1, *APART_S), 0.0
                 for canvas, step in drive(camera, video, queue):
                     progress(done + step.time_s / last_s, len(chosen))
-                    if canvas and step.time_s >= due_s and (photo := _labelled(path, canvas, step)):
+                    is_due = step.time_s >= due_s
+                    if canvas and is_due and (photo := _labelled(path, canvas, step, queue)):
                         photos.append(photo)
                         due_s = step.time_s + apart_s
                     if len(photos) - before == share:
@@ -59,15 +67,33 @@ def tracked_photos(
     return photos
 
 
-def _labelled(path: Path, canvas: Canvas, step: Step) -> Photo | None:
-    sure = [track for track in step.tracks if track.keypoints is not None and track.score >= SURE]
-    if not sure:
+def _labelled(path: Path, canvas: Canvas, step: Step, queue: InferenceQueue) -> Photo | None:
+    readings = {track.id: _read_closely(track, step.tracks, canvas, queue) for track in step.tracks}
+    if not (sure := [poses for poses in readings.values() if poses is not None]):
         return None
     maybe = [t for t in step.others if t.silhouette or step.time_s - t.first_seen_s < NEW_S]
-    unsure = [track.box for track in (*step.tracks, *maybe) if track not in sure]
+    unsure = [track.box for track in (*step.tracks, *maybe) if readings.get(track.id) is None]
     pixels = shrunk(canvas.whole().pixels)
     zoom = max(pixels.shape) / max(canvas.view.size)
-    joints = np.array([track.keypoints for track in sure]) * (zoom, zoom, 1)
+    joints = np.vstack([poses.keypoints for poses in sure]) * (zoom, zoom, 1)
     joints[..., 2] = joints[..., 2] >= SEEN
-    boxes, doubts = (np.reshape(each, (-1, 4)) * zoom for each in ([t.box for t in sure], unsure))
+    boxes, doubts = (np.reshape(each, (-1, 4)) * zoom for each in ([p.boxes for p in sure], unsure))
     return Photo(group_of(path, step.time_s), pixels, boxes, joints, doubts, is_complete=True)
+
+
+def _read_closely(
+    track: Track, everyone: Sequence[Track], canvas: Canvas, queue: InferenceQueue
+) -> Poses | None:
+    """A track's own joints are smoothed, and from cheap looks: fit for alarms, but not to teach."""
+    if track.keypoints is None or track.score < SURE:
+        return None
+    side = max(FRAMED_BOXES * float(sides(track.box).max()), FRAMED_TORSOS * track.torso)
+    upright = round(-(trunk_lean_deg(track.keypoints) or 0) / 90) % 4
+    looks = [closeup(centre(track.box), side, upright, track.keypoints)]
+    if upright:  # they may have been read feet first, or only be bending
+        looks += [closeup(centre(track.box), side, turns) for turns in {(upright + 2) % 4, 0}]
+    pending = [queue.submit(canvas, look.at(CLOSEUP_SIDE), LEAST_READ) for look in looks]
+    found = Poses.joined([each.result() for each in pending])
+    overlaps = iou(found.boxes, np.array([each.box for each in (track, *everyone)]))
+    found = found[(overlaps.argmax(axis=1) == 0) & (overlaps[:, 0] >= SAME_PERSON_IOU)]
+    return found[found.scores.argsort()[-1:]] if len(found) else None
