@@ -11,7 +11,7 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: .venv/runtime
 	$(BIN)/lowlux demo
 
-test test-live test-rest install-check: export LOWLUX_MODELS = $(CURDIR)/.models
+test test-live test-rest install-check .models/ready: export LOWLUX_MODELS = $(CURDIR)/.models
 
 test: .venv/dev .models/ready
 	$(MAKE) --jobs 2 --keep-going --output-sync test-live test-rest
