@@ -27,13 +27,13 @@ from lowlux.models import on_openvino
 from lowlux.models.devices import open_device
 from lowlux.pose.look import Look
 from lowlux.pose.queue import InferenceQueue
+from lowlux.track.credence import LYING_DEG
 from lowlux.track.survey import VIDEO_SIDE
 from lowlux.train.lpen.teaching import tracked_photos
 from lowlux.train.pictures.photo import Photo, as_labels
 from lowlux.video.reader import VideoFile
 
 ROOM, TEACHER, TEACHER_SURE = "caucafall", "yolo", 0.5
-LYING_DEG = 45
 EVERY = 5  # of ten frames a second
 
 

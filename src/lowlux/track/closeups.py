@@ -24,6 +24,7 @@ MAX_CLOSEUPS = 8  # per frame and round; those who waited longest go first
 STILL_SHARE = 0.05  # of a box: less change than this, and another look would show the same
 EAGER_S = 1.0  # how long someone new or lost is sought in every frame
 HOPE_S = 4.0
+FRAMED_BOXES, FRAMED_TORSOS = 1.4, 4.2  # across a close-up, at least
 FRAMINGS = (0.95, 1.0, 1.25)  # what one framing of a still body misses, the next often finds
 WEAKLY_SEEN_S, RESTING_S, RECHECK_S = 0.15, 0.35, 0.45
 TURN_MOVING_S, TURN_STILL_S = 0.35, 1.0
@@ -34,6 +35,10 @@ def closeup(middle: Floats, side: float, turns: int, expected: Floats | None = N
     pixels = SMALL_CLOSEUP_SIDE if side <= SMALL_CLOSEUP_SIDE else CLOSEUP_SIDE
     place = float(middle[0]), float(middle[1])
     return Look(place, pixels / side, (pixels, pixels), turns, expected)
+
+
+def turns_to_upright(keypoints: Floats) -> int:
+    return round(-(trunk_lean_deg(keypoints) or 0) / 90) % 4
 
 
 def at_night(
@@ -105,8 +110,9 @@ def _look_at(person: Person, time_s: float, more_turns: int) -> Look:
     fresh = time_s - person.last_seen_s < RECHECK_S and person.sought_box is person.box
     drift = person.drift(time_s) if fresh else np.zeros(2)
     box = person.box + np.tile(drift, 2) if fresh else person.sought_box
-    side = max(1.4 * float(sides(box).max()), (4.2 if fresh else 5.2) * person.torso)
+    torsos = FRAMED_TORSOS if fresh else 5.2
+    side = max(FRAMED_BOXES * float(sides(box).max()), torsos * person.torso)
     side *= FRAMINGS[person.closeups % len(FRAMINGS)]
-    upright = round(-(trunk_lean_deg(person.keypoints) or 0) / 90)
+    upright = turns_to_upright(person.keypoints)
     expected = None if more_turns else person.keypoints + np.append(drift, 0)
     return closeup(centre(box), side, (upright + more_turns) % 4, expected)

@@ -11,7 +11,6 @@ import numpy as np
 
 from lowlux.alarm.watch import Step
 from lowlux.config.schema import Camera
-from lowlux.core.anatomy import trunk_lean_deg
 from lowlux.core.errors import InputError
 from lowlux.core.geometry import centre, iou, sides
 from lowlux.core.poses import Poses
@@ -21,7 +20,13 @@ from lowlux.core.track import Track
 from lowlux.driver import drive
 from lowlux.pose.canvas import Canvas
 from lowlux.pose.queue import InferenceQueue
-from lowlux.track.closeups import CLOSEUP_SIDE, closeup
+from lowlux.track.closeups import (
+    CLOSEUP_SIDE,
+    FRAMED_BOXES,
+    FRAMED_TORSOS,
+    closeup,
+    turns_to_upright,
+)
 from lowlux.train.pictures.footage import group_of
 from lowlux.train.pictures.photo import Photo, evenly, shrunk
 from lowlux.video.reader import VideoFile
@@ -33,7 +38,6 @@ WATCHED_S = 4.0  # of footage at most, for each picture that is wanted
 FEWEST_OF_A_VIDEO = 10
 SURE, LEAST_READ = 0.5, 0.25  # scores: of a track, and of the close-up that it vouches for
 SAME_PERSON_IOU = 0.5
-FRAMED_BOXES, FRAMED_TORSOS = 1.4, 4.2  # across a close-up, at least
 NEW_S = 1.0  # a figure that is no person by then is taught as part of the room
 
 
@@ -88,7 +92,7 @@ def _read_closely(
     if track.keypoints is None or track.score < SURE:
         return None
     side = max(FRAMED_BOXES * float(sides(track.box).max()), FRAMED_TORSOS * track.torso)
-    upright = round(-(trunk_lean_deg(track.keypoints) or 0) / 90) % 4
+    upright = turns_to_upright(track.keypoints)
     looks = [closeup(centre(track.box), side, upright, track.keypoints)]
     if upright:  # they may have been read feet first, or only be bending
         looks += [closeup(centre(track.box), side, turns) for turns in {(upright + 2) % 4, 0}]
