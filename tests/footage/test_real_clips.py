@@ -64,7 +64,7 @@ def test_any_file_gives_the_same_alarm(yolo, fall, tmp_path, name, prepare):
     pictures, how = prepare(fall)
     (event,) = yolo.events(write_video(tmp_path / name, pictures, **how))
     assert (event.kind, event.end_s) == ("fall", None)
-    assert 4.3 <= round(event.raised_s, 1) <= 5.5
+    assert 4.3 <= event.raised_s <= 5.5
 
 
 def test_lying_on_raises_person_down_and_a_frozen_picture_stops_nothing(yolo, fall):
